@@ -1,0 +1,115 @@
+"""Every failure that a caller sees. A message says what happened and what to try.
+
+WebToolError                 exit 1
+├── UsageError               exit 2
+├── RefusedError             exit 3
+├── MissingProgramError      exit 4
+├── CancelledError
+├── TimedOutError
+├── NetworkError
+├── TooLargeError
+├── HttpError
+├── BlockedError
+│   └── RateLimitedError
+├── OutOfCreditError
+├── BadKeyError
+├── ChangedFormatError
+└── UnreadableError
+    └── NeedsJavaScriptError
+"""
+
+from typing import Any
+
+
+class WebToolError(Exception):
+    """`kind` is the name in JSON output; `details` holds facts for programs, such as a status."""
+
+    kind = "failed"
+    exit_code = 1
+
+    def __init__(self, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.message = message
+        self.details = details
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class UsageError(WebToolError):
+    """A bad parameter or setting."""
+
+    kind = "usage"
+    exit_code = 2
+
+
+class RefusedError(WebToolError):
+    """The guard refused a URL or an address."""
+
+    kind = "refused"
+    exit_code = 3
+
+
+class MissingProgramError(WebToolError):
+    """A needed program is absent or too old."""
+
+    kind = "missing_program"
+    exit_code = 4
+
+
+class CancelledError(WebToolError):
+    kind = "cancelled"
+
+
+class TimedOutError(WebToolError):
+    kind = "timeout"
+
+
+class NetworkError(WebToolError):
+    """No complete reply arrived: DNS, connection, TLS or a cut body."""
+
+    kind = "network"
+
+
+class TooLargeError(WebToolError):
+    kind = "too_large"
+
+
+class HttpError(WebToolError):
+    """The server answered with a status other than 2xx."""
+
+    kind = "http"
+
+
+class BlockedError(WebToolError):
+    """A bot check or a ban."""
+
+    kind = "blocked"
+
+
+class RateLimitedError(BlockedError):
+    kind = "rate_limited"
+
+
+class OutOfCreditError(WebToolError):
+    kind = "out_of_credit"
+
+
+class BadKeyError(WebToolError):
+    kind = "bad_key"
+
+
+class ChangedFormatError(WebToolError):
+    """A service or program answered in a shape that we don't know."""
+
+    kind = "changed_format"
+
+
+class UnreadableError(WebToolError):
+    """The bytes arrived, but hold no text that we can show."""
+
+    kind = "unreadable"
+
+
+class NeedsJavaScriptError(UnreadableError):
+    kind = "needs_javascript"
