@@ -1,0 +1,79 @@
+"""A parsed page, and what can be told from it without reading its content."""
+
+import html
+import re
+from functools import cached_property
+
+import turbohtml
+import turbohtml.detect  # registers the whatwg-* codecs
+
+from local_websearch.extract.html.urls import absolute
+from local_websearch.extract.html.walls import bot_check_in
+
+# A refresh this soon is a redirect; a later one reloads or leaves a page that is meant to be read.
+_INSTANT_SECONDS = 1
+# Comments are matched so that a tag inside one starts nothing. An unclosed block runs to the end, as in a browser.
+_SCRIPT_OR_STYLE = re.compile(r"(<!--.*?(?:-->|\Z))|<(script|style)(?=[\s/>]).*?(?:</\2\s*>|\Z)", re.I | re.S)
+_HEAD_TAG = re.compile(r"<head(?:\s[^<>]*)?>", re.I)
+
+
+class Page:
+    """`url` is the final URL, or "" for a local file; `charset` is the Content-Type header's."""
+
+    def __init__(self, body: bytes, *, url: str, charset: str | None) -> None:
+        self.url = url
+        self._body = body
+        try:
+            self.tree = _parse(body, charset)
+        except LookupError:  # Browsers ignore a label that they don't know.
+            self.tree = _parse(body, None)
+        self.base_url = self.tree.base_url(url)
+
+    @cached_property
+    def title(self) -> str:
+        titles = (title.text for title in self.tree.select("title") if title.namespace is turbohtml.Namespace.HTML)
+        return " ".join((next(titles, "").strip() or self._fallback_title()).split())
+
+    def _fallback_title(self) -> str:
+        if declared := self.tree.select_one('meta[property="og:title"][content]'):
+            return declared.attr("content") or ""
+        heading = self.tree.select_one("h1")
+        return heading.text[:200] if heading else ""
+
+    @cached_property
+    def source(self) -> str:
+        return self._body.decode(f"whatwg-{self.tree.encoding}", "replace").removeprefix("\ufeff")
+
+    def source_without_scripts(self) -> str:
+        return _SCRIPT_OR_STYLE.sub(r"\1", self.source)
+
+    def for_trafilatura(self) -> bytes:
+        """On stdin trafilatura knows neither the charset nor the URL, and it rejects fragments."""
+        base = f'<base href="{html.escape(self.base_url)}">' if self.base_url else ""
+        if head := _HEAD_TAG.search(self.source):
+            return f"{self.source[: head.end()]}{base}{self.source[head.end() :]}".encode()
+        return f"<html><head>{base}</head><body>{self.source}</body></html>".encode()
+
+    @property
+    def refresh_url(self) -> str | None:
+        """Where an instant meta refresh leads, unless that is this page again."""
+        refresh = self.tree.meta_refresh(self.base_url)
+        if refresh is None:
+            return None
+        delay, target = refresh
+        return target if delay <= _INSTANT_SECONDS and target not in ("", self.url, self.base_url) else None
+
+    @property
+    def markdown_alternate(self) -> str | None:
+        link = self.tree.select_one('link[rel~="alternate" i][type^="text/markdown" i][href]')
+        return absolute(self.base_url, link.attr("href") or "") if link else None
+
+    def bot_wall(self, status: int) -> str | None:
+        """The name of the bot check that this page is, if it is one."""
+        return bot_check_in(self.tree, self.title, status)
+
+
+def _parse(body: bytes, charset: str | None) -> turbohtml.Document:
+    return turbohtml.parse(
+        body, encoding=charset, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False
+    )
