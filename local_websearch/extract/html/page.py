@@ -22,12 +22,14 @@ class Page:
 
     def __init__(self, body: bytes, *, url: str, charset: str | None) -> None:
         self.url = url
-        self._body = body
+        self._bytes = body
         try:
             self.tree = _parse(body, charset)
         except LookupError:  # Browsers ignore a label that they don't know.
             self.tree = _parse(body, None)
         self.base_url = self.tree.base_url(url)
+        # A frameset has no body.
+        self.body = self.tree.select_one("body") or turbohtml.Element("body")
 
     @cached_property
     def title(self) -> str:
@@ -42,7 +44,7 @@ class Page:
 
     @cached_property
     def source(self) -> str:
-        return self._body.decode(f"whatwg-{self.tree.encoding}", "replace").removeprefix("\ufeff")
+        return self._bytes.decode(f"whatwg-{self.tree.encoding}", "replace").removeprefix("\ufeff")
 
     def source_without_scripts(self) -> str:
         return _SCRIPT_OR_STYLE.sub(r"\1", self.source)

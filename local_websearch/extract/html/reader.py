@@ -1,26 +1,109 @@
-"""A page to a Document."""
+"""A page to a Document: clean the tree, split it into blocks, choose among them, render."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
-import turbohtml
 
-from local_websearch.errors import UnreadableError, UsageError
+from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
 from local_websearch.extract.document import Document, ExtractOptions
+from local_websearch.extract.html import clean, notices, threads
+from local_websearch.extract.html.blocks import Kind, Layout
+from local_websearch.extract.html.choose import choose
+from local_websearch.extract.html.dom import Role
+from local_websearch.extract.html.features import Features, words_of
+from local_websearch.extract.html.inline import Links
+from local_websearch.extract.html.json_ld import declared_content
+from local_websearch.extract.html.model import judge
 from local_websearch.extract.html.page import Page
+from local_websearch.extract.html.render import render
+from local_websearch.extract.html.selection import set_apart
+from local_websearch.extract.html.split import split
+from local_websearch.extract.html.walls import ScriptSigns
+
+_SHORTEST_DECLARED_CONTENT = 80
 
 
 def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | None]) -> Document:
-    try:
-        roots = page.tree.select(options.selector or "body")
-    except turbohtml.SelectorSyntaxError as error:
-        raise UsageError(f"selector is not valid CSS: {error}") from error
-    content = "\n\n".join(root.to_markdown().strip() for root in roots)
-    if not content:
+    """This changes the page's tree. `opinion` gives trafilatura's XML; it is called late, and only for `auto`."""
+    if wall := page.bot_wall(200):
+        raise BlockedError(f"The site answered with a bot check ({wall}), not the page.", bot_check=wall)
+    title = page.title
+    if options.selector:
+        return _read_selection(page, options, title)
+    signs = ScriptSigns.of(page.body)
+    declared = declared_content(page.tree, comments=options.include_comments)
+    layout = lay_out(page, options)
+    if recovered := _recovered(page, declared, layout, options):
+        return recovered
+    if signs.is_shell(layout.blocks):
+        raise NeedsJavaScriptError("The page needs JavaScript to show its content.")
+    if not layout.blocks:
         raise UnreadableError("The page has no readable text.")
-    if options.extractor == "auto" and not options.selector:
-        opinion()
-    return Document(content, title=page.title)
+    if options.extractor == "full":
+        kept = [True] * len(layout.blocks)
+    else:
+        kept = choose(layout, judge(Features(layout, title), opinion), comments=options.include_comments)
+    document = _document(page, options, layout, kept)
+    document.notices += notices.about_omissions(layout, kept)
+    if signs.may_be_incomplete(layout.blocks):
+        document.notices.append("The page asks for JavaScript, so some of its content may be missing.")
+    return document
+
+
+def lay_out(page: Page, options: ExtractOptions) -> Layout:
+    """The page's visible blocks, with its posts or comments marked."""
+    declared = threads.declares_discussion(page.tree)
+    clean.assemble(page.body)
+    clean.clean(page.body)
+    if options.extractor != "full":
+        threads.mark_posts(page.body, declared=declared)
+    return split(page.body, images=options.include_images)
 
 
 def fragment_markdown(html: str, url: str) -> str:
-    return Page(html.encode(), url=url, charset="utf-8").tree.to_markdown().strip()
+    """All of an HTML fragment, such as an answer that an API returned."""
+    page = Page(f"<body>{html}".encode(errors="replace"), url=url, charset="utf-8")
+    layout = lay_out(page, ExtractOptions(extractor="full"))
+    return render(layout, [True] * len(layout.blocks), Links(url, page.base_url))[0]
+
+
+def _read_selection(page: Page, options: ExtractOptions, title: str) -> Document:
+    clean.assemble(page.body)
+    matches = set_apart(page, options.selector or "")
+    clean.clean(page.body)
+    layout = split(page.body, images=options.include_images)
+    kept = [block.box.region == Role.SELECTED for block in layout.blocks]
+    if not any(kept):
+        raise UnreadableError(f"The selector matches {matches} element(s), but they hold no visible text.")
+    return _document(page, options, layout, kept)
+
+
+def _recovered(page: Page, declared: str, layout: Layout, options: ExtractOptions) -> Document | None:
+    """The page's JSON-LD stands in when it holds more prose than the page shows, and mostly other prose."""
+    shown = sum(len(block.text) - block.linked_characters for block in layout.blocks if len(block.text) > 80)
+    if len(declared) < max(shown, _SHORTEST_DECLARED_CONTENT):
+        return None
+    stand_in = Page(f"<body>{declared}".encode(errors="replace"), url=page.url, charset="utf-8")
+    recovered = lay_out(stand_in, ExtractOptions(extractor="full", include_images=options.include_images))
+    words = words_of(" ".join(block.text for block in recovered.blocks))
+    visible = " ".join(block.text for block in layout.blocks)
+    pairs, visible_pairs = set(pairwise(words)), set(pairwise(words_of(visible)))
+    if sum(len(block.text) for block in recovered.blocks) < shown or 2 * len(pairs & visible_pairs) >= len(pairs):
+        return None
+    if any(block.kind in (Kind.CODE, Kind.TABLE) for block in layout.blocks):
+        return None
+    document = _document(page, options, recovered, [True] * len(recovered.blocks))
+    document.left_out = "\n\n".join(block.text for block in layout.blocks)
+    document.notices.append("The page shows little text; this is the text that it declares in JSON-LD.")
+    return document
+
+
+def _document(page: Page, options: ExtractOptions, layout: Layout, kept: list[bool]) -> Document:
+    if not options.include_tables:
+        kept = [keep and block.kind is not Kind.TABLE for keep, block in zip(kept, layout.blocks, strict=True)]
+    links = Links(page.url, page.base_url, options.include_links, options.abs_links)
+    content, anchors = render(layout, kept, links)
+    left_out = "\n\n".join(
+        block.text for keep, block in zip(kept, layout.blocks, strict=True) if not keep and block.text
+    )
+    return Document(content, page.title, anchors=anchors, left_out=left_out, notices=notices.about_hidden(layout, kept))

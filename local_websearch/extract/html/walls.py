@@ -5,8 +5,14 @@ from typing import NamedTuple
 
 import turbohtml
 
+from local_websearch.extract.html.blocks import Block, Kind
+from local_websearch.extract.html.dom import squeeze
+
 # An article about bot checks quotes their markers, so a page with more text than this is believed.
 _NEARLY_TEXTLESS = 1500
+_SENTENCE = 60
+_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root"
+_LOADING = re.compile(r"(?:loading|please wait)\b.{0,40}", re.I)
 _UNREAD = frozenset({"script", "style", "template", "title"})
 
 
@@ -51,8 +57,44 @@ def bot_check_in(tree: turbohtml.Document, title: str, status: int) -> str | Non
     return None
 
 
-def asks_for_javascript(text: str) -> bool:
-    return _ASKS_FOR_JAVASCRIPT.search(text) is not None
+class ScriptSigns(NamedTuple):
+    """Signs that scripts draw the page. They must be read before the tree is cleaned."""
+
+    has_scripts: bool
+    has_empty_mount: bool
+    asks: bool
+
+    @classmethod
+    def of(cls, body: turbohtml.Element) -> "ScriptSigns":
+        """Also drops each `<noscript>` plea for JavaScript, which is no part of the content."""
+        pleas = [plea for plea in body.iter_elements("noscript") if _is_plea(plea.text)]
+        for plea in pleas:
+            plea.extract()
+        has_scripts = (body.parent or body).select_one("script") is not None
+        return cls(has_scripts, any(not mount.text.strip() for mount in body.select(_MOUNTS)), bool(pleas))
+
+    def is_shell(self, blocks: list[Block]) -> bool:
+        if any(block.kind in (Kind.CODE, Kind.TABLE) for block in blocks) or _own_length(blocks) > _NEARLY_TEXTLESS:
+            return False
+        content = [block for block in blocks if not _is_plea(block.text)]
+        asks = self.asks or (self.has_scripts and len(content) < len(blocks))
+        has_sentence = any(len(block.text) - block.linked_characters > _SENTENCE for block in content)
+        if self.has_empty_mount and (asks or self.has_scripts):
+            return not has_sentence and _own_length(content) < 3 * _SENTENCE
+        if asks:
+            return _own_length(content) < _SENTENCE
+        return self.has_scripts and all(_LOADING.fullmatch(block.text) for block in blocks)
+
+    def may_be_incomplete(self, blocks: list[Block]) -> bool:
+        return (self.asks or (self.has_scripts and self.has_empty_mount)) and _own_length(blocks) < _NEARLY_TEXTLESS
+
+
+def _is_plea(text: str) -> bool:
+    return len(text) < 2000 and len(squeeze(text)) < 400 and _ASKS_FOR_JAVASCRIPT.search(text) is not None
+
+
+def _own_length(blocks: list[Block]) -> int:
+    return sum(len(block.text) - block.linked_characters for block in blocks)
 
 
 def _has_text(tree: turbohtml.Document, characters: int) -> bool:

@@ -1,0 +1,194 @@
+"""From the model's chances to the blocks that are kept.
+
+The model is tuned for the average page. The rules after it protect what an agent can't afford to lose.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+
+from local_websearch.extract.html.blocks import Block, Box, Kind, Layout
+from local_websearch.extract.html.dom import HEADINGS, Role, class_of
+
+_EXACT = (Kind.CODE, Kind.SIGNATURE, Kind.MATH)
+_PROSE_TAGS = frozenset({"p", "li", "dd", "dt", "blockquote", "summary", "table", "caption", *HEADINGS})
+_CHROME_TAGS = frozenset({"nav", "footer", "aside", "dialog", "menu"})
+_CHROME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog", "search", "toolbar"})
+_CHROME_NAME = re.compile(
+    r"(?:^|[\s_-])(?:nav|navbar|menu|sidebar|footer|breadcrumbs?|cookies?|consent|share|social|related|newsletter"
+    r"|subscribe|promo|ads?|advert\w*|toc|pagination|signature)(?:$|[\s_-])",
+    re.I,
+)
+# On a page this short, showing too much costs little, and the model has little to go by.
+_SHORT_PAGE = 2500
+_LONG_TEXT = 200
+_LOWEST_CUT = 25
+_HIGHEST_CUT = 50
+_UNLIKELY = 15
+
+
+def choose(layout: Layout, chances: bytes, *, comments: bool) -> list[bool]:
+    choice = _Choice(layout, chances)
+    for rule in (
+        choice.all_of_a_short_page,
+        choice.exact_material,
+        choice.reference_text,
+        choice.prose_among_kept_prose,
+        choice.whole_lists,
+        choice.headings_of_kept_text,
+        choice.footnotes,
+    ):
+        for number in list(rule()):
+            choice.kept[number] = True
+    return choice.with_discussion(comments)
+
+
+def _cut(blocks: list[Block], chances: bytes) -> int:
+    """The threshold with the best expected F1. It is lower on a page where the model is unsure."""
+    sizes = [0] * 101
+    for block, chance in zip(blocks, chances, strict=True):
+        sizes[100 if block.box.region == Role.POST else chance] += len(block.text)
+    expected = [size * chance / 100 for chance, size in enumerate(sizes)]
+    wanted = sum(expected) + 1
+    return max(range(_LOWEST_CUT, _HIGHEST_CUT + 1), key=lambda cut: sum(expected[cut:]) / (sum(sizes[cut:]) + wanted))
+
+
+def _is_mostly_links(block: Block) -> bool:
+    return 2 * (block.linked_characters + block.button_characters) > len(block.text)
+
+
+class _Choice:
+    """Each rule yields the numbers of further blocks to keep."""
+
+    def __init__(self, layout: Layout, chances: bytes) -> None:
+        self.boxes, self.blocks, self.chances = layout.boxes, layout.blocks, chances
+        cut = _cut(self.blocks, chances)
+        self.kept = [chance >= cut for chance in chances]
+        self.reach = list(accumulate((len(block.text) for block in self.blocks), initial=0))
+        self.kept_reach = self.sums_of_kept()
+        self.chrome: dict[Box | None, bool] = {None: False}
+
+    def sums_of_kept(self) -> list[int]:
+        lengths = (len(block.text) * keep for block, keep in zip(self.blocks, self.kept, strict=True))
+        return list(accumulate(lengths, initial=0))
+
+    def kept_share(self, box: Box) -> float:
+        """Of its text, by the model alone."""
+        return (self.kept_reach[box.end] - self.kept_reach[box.start]) / (
+            self.reach[box.end] - self.reach[box.start] or 1
+        )
+
+    def dropped(self) -> Iterator[tuple[int, Block]]:
+        return ((number, block) for number, block in enumerate(self.blocks) if not self.kept[number])
+
+    def is_chrome(self, box: Box | None) -> bool:
+        """Named as navigation or the like. A wrapper such as `has-sidebar` is not, since the content is in it."""
+        if box is not None and box not in self.chrome:
+            element = box.element
+            named = (
+                box.tag in _CHROME_TAGS
+                or (box.tag == "header" and box.parent is self.boxes[0] and not element.select_one("h1"))
+                or element.attr("role") in _CHROME_ROLES
+                or _CHROME_NAME.search(class_of(element)) is not None
+                or (box.tag == "div" and _CHROME_NAME.fullmatch(element.attr("id") or "") is not None)
+            )
+            holds_content = 2 * (self.kept_reach[box.end] - self.kept_reach[box.start]) > self.kept_reach[-1]
+            is_aside_note = box.tag == "aside" and bool(box.marker)
+            self.chrome[box] = self.is_chrome(box.parent) or (
+                named and box.parent is not None and not holds_content and not is_aside_note
+            )
+        return self.chrome[box]
+
+    def all_of_a_short_page(self) -> Iterator[int]:
+        content = [number for number, block in enumerate(self.blocks) if not _is_mostly_links(block)]
+        if sum(len(self.blocks[number].text) for number in content) < _SHORT_PAGE or not any(self.kept):
+            yield from (number for number in content if not self.is_chrome(self.blocks[number].box))
+
+    def exact_material(self) -> Iterator[int]:
+        """Code, signatures and formulas anywhere; tables of data outside the page's chrome."""
+        for number, block in self.dropped():
+            if block.kind in _EXACT:
+                yield number
+            elif block.kind is Kind.TABLE and not self.is_chrome(block.box):
+                if not _is_mostly_links(block) or self.is_amid_content(block.box):
+                    yield number
+
+    def reference_text(self) -> Iterator[int]:
+        """What lies between a page's pieces of code explains them, and so does a signature's description."""
+        exact = [
+            number for number, block in enumerate(self.blocks) if block.kind in _EXACT and not self.is_chrome(block.box)
+        ]
+        if not exact:
+            return
+        last = self.blocks[exact[-1]]
+        end = last.box.parent.end if last.kind is Kind.SIGNATURE and last.box.parent else exact[-1]
+        for number in range(max(exact[0] - 1, 0), end):
+            block = self.blocks[number]
+            if not self.kept[number] and not self.is_chrome(block.box) and block.button_characters < len(block.text):
+                if block.box.tag in _PROSE_TAGS or self.chances[number] >= _UNLIKELY or len(block.text) > 60:
+                    yield number
+
+    def is_amid_content(self, box: Box) -> bool:
+        """The element that holds it, or holds its list, is mostly kept."""
+        holder = box.parent
+        while holder and holder.parent and (holder.tag in ("ul", "ol", "dl", "details") or holder.marker):
+            holder = holder.parent
+        return holder is not None and self.kept_share(holder) > 0.6
+
+    def prose_among_kept_prose(self) -> Iterator[int]:
+        for number, block in self.dropped():
+            plain = block.box.tag in _PROSE_TAGS and block.kind is not Kind.HEADING
+            if plain and self.chances[number] >= _UNLIKELY and self.is_amid_content(block.box):
+                if not self.is_chrome(block.box):
+                    yield number
+
+    def whole_lists(self) -> Iterator[int]:
+        """A list, quote or admonition with a hole in it misleads."""
+        for number, block in self.dropped():
+            if block.box.nesting and not self.is_chrome(block.box):
+                item = block.box.nesting[-1]
+                whole = item.parent if item.tag == "li" and item.parent else item
+                if self.kept_share(whole) > 0.5 and (block.box is item or block.box.tag in _PROSE_TAGS):
+                    yield number
+
+    def headings_of_kept_text(self) -> Iterator[int]:
+        follows = False
+        for number in reversed(range(len(self.blocks))):
+            block = self.blocks[number]
+            if self.kept[number] or block.box.region == Role.POST:
+                follows = True
+            elif follows and block.kind in (Kind.HEADING, Kind.TERM) and not self.is_chrome(block.box):
+                yield number
+            else:
+                follows = False
+        titles = (
+            number for number, block in enumerate(self.blocks) if block.box.tag == "h1" and not _is_mostly_links(block)
+        )
+        if (title := next(titles, None)) is not None and not any(self.kept[:title]):
+            yield title
+
+    def footnotes(self) -> Iterator[int]:
+        notes = [(number, block) for number, block in self.dropped() if block.box.region == Role.FOOTNOTE]
+        if notes:
+            text = " ".join(block.text for block, keep in zip(self.blocks, self.kept, strict=True) if keep)
+            cited = {f"{mark}: " for mark in re.findall(r"\[\^[\w-]+\]", text)}
+            yield from (number for number, block in notes if block.box.nesting[0].marker in cited)
+
+    def with_discussion(self, comments: bool) -> list[bool]:
+        """Structure, not the model, decides on posts and comments."""
+        has_comments = any(block.box.region == Role.COMMENT for block in self.blocks)
+        for number, block in enumerate(self.blocks):
+            # Round a recognised body there are only buttons and bylines, unless the body was mistaken.
+            substantial = (
+                block.kind in _EXACT or block.box.tag == "h1" or len(block.text) - block.linked_characters > _LONG_TEXT
+            )
+            match block.box.region:
+                case Role.POST:
+                    self.kept[number] = True
+                case Role.POST_FRAME:
+                    self.kept[number] = substantial and not self.is_chrome(block.box)
+                case Role.COMMENT:
+                    self.kept[number] = comments
+                case Role.COMMENTS:
+                    self.kept[number] = comments and (substantial or not (has_comments or _is_mostly_links(block)))
+        return self.kept if any(self.kept) else [True] * len(self.blocks)

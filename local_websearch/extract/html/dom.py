@@ -1,0 +1,73 @@
+"""Small helpers over turbohtml's tree, and the roles with which passes mark it for the splitter."""
+
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
+
+from turbohtml import Element, Node, Text
+
+ROLE_ATTRIBUTE = "data-reader-role"
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+class Role(StrEnum):
+    # Roles that every block inside the element takes on.
+    SELECTED = "selected"
+    POST = "post"
+    POST_FRAME = "post-frame"
+    COMMENTS = "comments"
+    COMMENT = "comment"
+    FOOTNOTE = "footnote"
+    # Roles of the element alone.
+    ADMONITION = "admonition"
+    SIGNATURE = "signature"
+    MATH = "math"
+    DISPLAY_MATH = "display-math"
+    FOOTNOTE_MARK = "footnote-mark"
+    HIDDEN_PROSE = "hidden-prose"
+
+
+def mark(element: Element, role: Role) -> Element:
+    element.attrs[ROLE_ATTRIBUTE] = role.value
+    return element
+
+
+def new(tag: str, *children: Node | str) -> Element:
+    return Element(tag, children=[Text(child) if isinstance(child, str) else child for child in children])
+
+
+def squeeze(text: str) -> str:
+    return " ".join(text.split())
+
+
+def class_of(element: Element) -> str:
+    """Cut short, because patterns run over it and an attribute can be a megabyte long."""
+    return (element.attr("class") or "")[:500]
+
+
+def child_elements(element: Node) -> list[Element]:
+    return [child for child in element if isinstance(child, Element)]
+
+
+def parents(node: Node) -> Iterator[Element]:
+    return (ancestor for ancestor in node.ancestors if isinstance(ancestor, Element))
+
+
+def outermost(elements: Iterable[Element]) -> list[Element]:
+    """Those that are inside no other, given document order."""
+    found: list[Element] = []
+    inside: set[Element] = set()
+    for element in elements:
+        if element not in inside:
+            found.append(element)
+            inside = set(element.iter_elements())
+    return found
+
+
+def link_share(element: Element) -> float:
+    linked = sum(len(squeeze(link.text)) for link in element.iter_elements(("a", "button"), include_self=True))
+    return linked / max(len(squeeze(element.text)), 1)
+
+
+def small_number(value: str | None, default: int) -> int:
+    digits = (value or "").strip()
+    return int(digits) if digits.isdecimal() and len(digits) < 10 else default

@@ -1,0 +1,100 @@
+"""Drop what a reader of the page would never see; keep what one click would show."""
+
+import re
+
+from turbohtml import Element
+
+from local_websearch.extract.html.dom import Role, class_of, link_share, mark, new, squeeze
+
+_NEVER_TEXT = (
+    "script, style, template, svg, canvas, iframe, object, embed, audio, video, select, datalist, textarea, "
+    "title, noembed, noframes, rp, dialog:not([open])"
+)
+_FOR_SCREEN_READERS = (
+    ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .show-for-sr, .u-srOnly, .v-visible-sr"
+)
+_MAYBE_HIDDEN = f"[hidden], [style], [popover], .hidden, .d-none, .is-hidden, {_FOR_SCREEN_READERS}"
+_HIDING_STYLE = re.compile(
+    r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4,}px)",
+    re.I,
+)
+# Layouts also set a zero size on a wrapper and undo it inside, so this hides only text directly in the element.
+_ZERO_FONT = re.compile(r"font-size\s*:\s*0(?:px|pt|em|rem)?\s*(?:;|!|$)", re.I)
+_HIDING_CLASSES = f".hidden, .d-none, .is-hidden, {_FOR_SCREEN_READERS}"
+_SHOWN_ON_WIDE_SCREENS = re.compile(
+    r"\b(?:sm|md|lg|xl|2xl):(?:block|flex|grid|inline|table|contents)|\bd-\w\w-(?!none)"
+)
+_PANEL_NAME = re.compile(
+    r"(?<![a-z])tabs?(?![a-z])|tab-?(?:pane|content|item)|tabbed|accordion|collaps|faq|spoiler|toggle|expand|read-?more",
+    re.I,
+)
+_INTERFACE = "nav, header, footer, form, button, [role=dialog], [role=menu], [role=tooltip], [role=alert], [popover]"
+_PROSE_CHARACTERS = 30
+
+
+def drop_unreadable(body: Element) -> None:
+    body.remove(_NEVER_TEXT)
+
+
+def drop_hidden(body: Element) -> None:
+    """Hidden prose leaves an empty mark behind, so that the reader can say that it was left out."""
+    controlled = {
+        name for control in body.select("[aria-controls]") for name in (control.attr("aria-controls") or "").split()
+    }
+    dropped: set[Element] = set()
+    for element in body.select(_MAYBE_HIDDEN):
+        if element in dropped or not _is_hidden(element):
+            continue
+        text = squeeze(element.text)
+        # One with nothing to show may still be the target of a fragment.
+        if not (text or element.tag == "img" or element.select_one("img")):
+            continue
+        if _opens_on_a_click(element, controlled) or _is_the_page(element, body):
+            continue
+        dropped.update(element.iter_elements())
+        if _is_prose(element, text):
+            element.replace_with(mark(new("span"), Role.HIDDEN_PROSE))
+        else:
+            element.extract()
+
+
+def _is_hidden(element: Element) -> bool:
+    if element.attr("hidden") not in (None, "until-found") or element.attr("popover") is not None:
+        return True
+    style = element.attr("style") or ""
+    if _HIDING_STYLE.search(style) or (_ZERO_FONT.search(style) and not element.select_one("*")):
+        return True
+    return element.matches(_HIDING_CLASSES) and not _SHOWN_ON_WIDE_SCREENS.search(class_of(element))
+
+
+def _opens_on_a_click(element: Element, controlled: set[str]) -> bool:
+    if element.matches("[role=dialog], [role=menu], [role=tooltip], [role=listbox], [popover], span, a"):
+        return False
+    if element.attr("role") == "tabpanel" or element.attr("id") in controlled:
+        return True
+    if _PANEL_NAME.search(class_of(element)):
+        return True
+    # Unlabelled tabs of code: the same kind of element, holding other code, stands beside it.
+    code = _code_of(element)
+    return bool(code) and any(
+        neighbour.tag == element.tag and _code_of(neighbour) not in ("", code)
+        for axis in ("preceding-sibling::*[1]", "following-sibling::*[1]")
+        if isinstance(neighbour := element.xpath_one(axis), Element)
+    )
+
+
+def _code_of(element: Element) -> str:
+    code = next(element.iter_elements("pre", include_self=True), None)
+    return squeeze(code.text) if code else ""
+
+
+def _is_the_page(element: Element, body: Element) -> bool:
+    """Some sites hide everything until their scripts have run."""
+    landmark = next(element.iter_elements(("main", "h1"), include_self=True), None)
+    return landmark is not None and landmark == body.select_one("main, h1") and len(element.text) > 0.7 * len(body.text)
+
+
+def _is_prose(element: Element, text: str) -> bool:
+    if len(text) < _PROSE_CHARACTERS or element.closest(_INTERFACE) or element.select_one("input, [role=dialog]"):
+        return False
+    return link_share(element) < 0.3 and (text.count(" ") >= 5 or not text.isascii())

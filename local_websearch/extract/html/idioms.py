@@ -1,0 +1,112 @@
+"""Passes for the idioms of documentation: signatures, tabs, admonitions, footnotes and their controls."""
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element, Node, Text
+
+from local_websearch.extract.html.dom import Role, child_elements, class_of, mark, new, outermost, squeeze
+
+_CONTROLS = (
+    ".mw-editsection, .mw-cite-backlink, .viewcode-link, a.src, a.srclink, summary.hideme, a.tooltip[data-notable-ty], "
+    ".material-icons, .material-symbols-outlined, clipboard-copy, tool-tip, [role=tooltip], pre button, "
+    ".footnote-backref, .footnote-back, .reversefootnote, [data-footnote-backref], [role=doc-backlink]:not(.label *)"
+)
+_COPY_LABEL = re.compile(r"(?:(?:copy|copied!?|select all)(?: code| to clipboard| item path| link| page)?\s*)+", re.I)
+_SIGNATURES = ".sig, .code-header, .member-signature, .tsd-signature, .memproto, .api-signature"
+_ADMONITIONS = ".admonition, .theme-admonition, .callout, .markdown-alert, .notecard, .alert, .custom-block"
+_ADMONITION_KIND = re.compile(r"\b(note|tip|info|important|warning|caution|danger|deprecated|success)\b")
+_ADMONITION_TITLE = '[class*="title" i], [class*="heading" i]'
+_FOOTNOTE_LINKS = (
+    "sup > a, a.footnote-reference, a.footnote-ref, a.footnote-anchor, a[role=doc-noteref], a[data-footnote-ref]"
+)
+_FOOTNOTE_LABEL = re.compile(r"[\[(]?\s*(\w[\w -]{0,11}?)\s*[\])]?[.:]?")
+
+
+def drop_controls(body: Element) -> None:
+    body.remove(_CONTROLS)
+    for control in body.select('button, [role=button], a[href="#"], [class*="copy" i]:not(pre *, code, code *)'):
+        label = control.text.strip()
+        if len(label) < 60 and _COPY_LABEL.fullmatch(label) and not control.closest("pre, code"):
+            control.extract()
+
+
+def mark_signatures(body: Element) -> None:
+    signatures = body.select(_SIGNATURES)
+    # Older Sphinx names only the parts.
+    signatures += filter(None, (name.closest("dt") for name in body.select(".descname")))
+    for signature in signatures:
+        if signature.tag not in ("pre", "span") and (signature.tag == "dt" or not signature.has_class("sig")):
+            mark(signature, Role.SIGNATURE)
+
+
+def label_tab_panels(body: Element) -> None:
+    """All panels are shown one after another, so each takes its tab's label as a caption."""
+    for strip in body.select("[role=tablist], .tabbed-labels"):
+        tabs = strip.select("[role=tab], label")
+        panels = _panels_of(strip)
+        if not tabs or len(tabs) != len(panels):
+            continue
+        for tab, panel in zip(tabs, panels, strict=True):
+            if label := squeeze(tab.text):
+                panel.insert(0, new("dt", label)) if panel.tag != "pre" else panel.insert_before(new("dt", label))
+            tab.extract()
+
+
+def _panels_of(strip: Element) -> list[Element]:
+    holder: Node | None = strip
+    for _ in range(3):
+        holder = holder.parent if holder else None
+        if not isinstance(holder, Element) or len(holder) > 100:
+            break
+        if panels := outermost(holder.select("[role=tabpanel], .tabbed-block")):
+            return [] if any(panel in strip.ancestors for panel in panels) else panels
+    return []
+
+
+def mark_admonitions(body: Element) -> None:
+    for box in outermost(body.select(_ADMONITIONS)):
+        if box.tag not in ("div", "aside", "section", "blockquote", "p", "details") or not (text := box.text.strip()):
+            continue
+        mark(box, Role.ADMONITION)
+        title = box.select_one(_ADMONITION_TITLE)
+        if title and title.tag in ("p", "div") and len(title.text.strip()) < 80 and not title.select_one("p, div"):
+            title.tag = "dt"
+        elif not title and (kind := _ADMONITION_KIND.search(class_of(box))) and kind[1] not in text[:30].lower():
+            box.insert(0, new("dt", kind[1].capitalize()))
+
+
+def mark_footnotes(body: Element) -> None:
+    links = [link for link in body.select(_FOOTNOTE_LINKS) if "#" in (link.attr("href") or "")]
+    targets = (
+        {target.attr("id") or target.attr("name"): target for target in body.select("[id], a[name]")} if links else {}
+    )
+    labelled: set[Element] = set()
+    for link in links:
+        label = _FOOTNOTE_LABEL.fullmatch(squeeze(link.text))
+        target = targets.get(unquote((link.attr("href") or "").partition("#")[2]))
+        note = target.closest("li, p, aside, div, dd") if target else None
+        if (
+            not label
+            or not note
+            or note in link.ancestors
+            or labelled.intersection(link.ancestors)
+            and note.select_one("sup > a")
+        ):
+            continue
+        name = label[1].replace(" ", "-")
+        written = mark(new("span", f"[^{name}]"), Role.FOOTNOTE_MARK)
+        if own_id := link.attr("id"):
+            written.attrs["id"] = own_id
+        link.replace_with(written)
+        if note not in labelled:
+            labelled.add(note)
+            _label_footnote(note, label[1], name)
+
+
+def _label_footnote(note: Element, shown: str, name: str) -> None:
+    mark(note, Role.FOOTNOTE).attrs["data-footnote"] = name
+    first = next(iter(child_elements(note)), None)
+    leads = first is not None and not (isinstance(before := first.previous_sibling, Text) and before.data.strip())
+    if first and leads and squeeze(first.text).strip("[]().: ") == shown:
+        first.clear()

@@ -1,0 +1,65 @@
+"""Put content where a browser would have put it."""
+
+from turbohtml import Comment, Element
+
+from local_websearch.extract.html.dom import new
+
+# The renderer recurses, so the tree must stay well short of Python's recursion limit.
+_MAX_DEPTH = 200
+_AT_MAX_DEPTH = "/".join(["*"] * _MAX_DEPTH)
+_KEPT_AT_ANY_DEPTH = frozenset({"pre", "code", "a", "img", "br", "p", "h1", "h2", "h3", "h4", "h5", "h6"})
+_INLINE = frozenset({"span", "b", "i", "em", "strong", "font", "u", "small"})
+
+
+def place_streamed_content(body: Element) -> None:
+    """React streams late content in a hidden `S:n` element, which a script moves to the `B:n` or `P:n` slot."""
+    slots = {slot.attr("id"): slot for slot in body.select("template[id]")}
+    for segment in body.select('[id*="S:"]'):
+        prefix, _, number = (segment.attr("id") or "").rpartition("S:")
+        if segment.closest("[hidden]") is None:
+            continue
+        slot = slots.pop(f"{prefix}B:{number}", None) or slots.pop(f"{prefix}P:{number}", None)
+        if slot is None or segment in slot.ancestors:
+            segment.attrs.pop("hidden", None)
+            continue
+        if slot.attr("id") == f"{prefix}B:{number}":
+            _drop_placeholder(slot)
+        slot.replace_with(*segment.children)
+
+
+def _drop_placeholder(slot: Element) -> None:
+    """What is shown while loading runs from the slot to the comment that closes its boundary."""
+    placeholder = []
+    depth = 1
+    for node in slot.next_siblings:
+        if isinstance(node, Comment) and node.data in ("$", "$?", "$!", "/$"):
+            depth += -1 if node.data == "/$" else 1
+        if depth == 0:
+            for shown in placeholder:
+                shown.extract()
+            return
+        if isinstance(node, Element) and node.tag == "template" and depth == 1:
+            return
+        placeholder.append(node)
+
+
+def open_shadow_roots(body: Element) -> None:
+    for template in body.select("template[shadowrootmode]"):
+        template.replace_with(*(node for fragment in template.children for node in fragment.children))
+
+
+def limit_depth(body: Element) -> None:
+    """Below the greatest depth, text and its breaks are kept and the nesting goes."""
+    for root in body.xpath_iter(_AT_MAX_DEPTH):
+        if isinstance(root, Element):
+            _flatten(root)
+
+
+def _flatten(root: Element) -> None:
+    for element in list(root.iter_elements()):
+        if element.tag in _KEPT_AT_ANY_DEPTH and not element.select_one(element.tag):
+            continue
+        if element.tag not in _INLINE:
+            element.insert_before(new("div"))
+            element.insert_after(new("div"))
+        element.unwrap()

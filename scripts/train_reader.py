@@ -1,0 +1,202 @@
+"""Train the HTML reader's model on a WCXB folder, and write it into the package.
+
+    python scripts/train_reader.py WCXB/dev --work DIR [--tuning-only]
+
+Needs the `train` extra. Whatever one stage hands to the next is predicted for sites that the stage never saw,
+so the next stage learns how far to trust it on new sites.
+"""
+
+import argparse
+import json
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import lightgbm
+import numpy as np
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.linear_model import LogisticRegression
+from wcxb import Sample, load_samples, opinions
+
+from local_websearch.extract.document import ExtractOptions
+from local_websearch.extract.html.blocks import Block
+from local_websearch.extract.html.dom import Role
+from local_websearch.extract.html.features import Features, words_of
+from local_websearch.extract.html.model import LEAF_SCALE, MODEL_PATH, Forest, Model, predict
+from local_websearch.extract.html.reader import lay_out
+from local_websearch.extract.html.walls import ScriptSigns
+
+FOLDS = 5
+PHRASE = 4
+# A term must be in use on this many sites, so that no weight belongs to one site.
+FEWEST_SITES = {"names": 10, "words": 20}
+REGULARISATION = {"names": 0.02, "words": 0.2}
+TREES = 150
+BOOSTING = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.06,
+    "num_leaves": 20,
+    "min_data_in_leaf": 150,
+    "feature_fraction": 0.3,
+    "lambda_l2": 30,
+    "max_bin": 63,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+@dataclass
+class Example:
+    sample: Sample
+    features: Features
+    votes: bytes
+    labels: list[float]
+    weights: list[float]
+    columns: list[bytes]
+
+    @property
+    def fold(self) -> int:
+        return zlib.crc32(self.sample.site[::-1].encode()) % FOLDS
+
+
+def phrases(words: list[str]) -> list[tuple[str, ...]]:
+    return [tuple(words[start : start + PHRASE]) for start in range(len(words) - PHRASE + 1)]
+
+
+def label_blocks(blocks: list[Block], truth: str) -> list[float]:
+    """The share of each block's words that lie in a phrase or a whole line of the truth, each of those used once."""
+    unused = Counter(phrases(words_of(truth)))
+    lines = Counter(tuple(words_of(line)) for line in truth.splitlines())
+    words = [words_of(block.text) for block in blocks]
+    stream = [word for own in words for word in own]
+    everywhere = phrases(stream)
+    in_truth = [phrase in unused for phrase in everywhere]
+    # Of a phrase's copies on the page, those amid other true phrases are the ones that the truth means.
+    support = np.convolve([*in_truth, 0], np.ones(81))[40:]
+    covered = np.zeros(len(stream))
+    for start in sorted(np.flatnonzero(in_truth), key=lambda start: -support[start] // 20):
+        if unused[everywhere[start]]:
+            unused[everywhere[start]] -= 1
+            covered[start : start + PHRASE] = 1
+    ends = np.cumsum([len(own) for own in words])
+    labels = [float(covered[end - len(own) : end].mean()) if own else 0.0 for own, end in zip(words, ends, strict=True)]
+    lines.subtract(tuple(own) for own, label in zip(words, labels, strict=True) if label > 0.5)
+    for number, own in enumerate(words):
+        if 0 < len(own) < PHRASE and labels[number] <= 0.5 and lines[tuple(own)] > 0:
+            lines[tuple(own)] -= 1
+            labels[number] = 1.0
+    return labels
+
+
+def make_example(sample: Sample, xml: str | None) -> Example | None:
+    page = sample.page()
+    title = page.title
+    ScriptSigns.of(page.body)
+    layout = lay_out(page, ExtractOptions())
+    if not layout.blocks or not sample.truth:
+        return None
+    features = Features(layout, title)
+    labels = label_blocks(layout.blocks, sample.truth)
+    # A block weighs what it can change its page's F1 by. Rules, not the model, decide on posts and comments.
+    page_words = len(words_of(sample.truth)) + 150
+    weights = [
+        0.0
+        if block.box.region not in (None, Role.FOOTNOTE)
+        else 100 * min((len(words_of(block.text)) + 2) / page_words, 0.15)
+        for block in layout.blocks
+    ]
+    return Example(sample, features, features.votes(xml or ""), labels, weights, list(features.of_structure()))
+
+
+def name_rows(example: Example) -> Iterator[dict[str, float]]:
+    return (dict.fromkeys(terms, 1.0) for terms in example.features.name_terms())
+
+
+def word_rows(example: Example) -> Iterator[dict[str, float]]:
+    return (dict.fromkeys(words, (len(set(words)) or 1) ** -0.5) for words in example.features.words)
+
+
+def fit_terms(examples: list[Example], kind: str) -> dict[str, float]:
+    rows_of = name_rows if kind == "names" else word_rows
+    sites = defaultdict(set)
+    rows = []
+    for example in examples:
+        own = list(rows_of(example))
+        rows += own
+        for term in set().union(*own):
+            sites[term].add(example.sample.site)
+    vectorizer = DictVectorizer().fit([{term: 1 for term, users in sites.items() if len(users) >= FEWEST_SITES[kind]}])
+    labels, weights = targets(examples)
+    fitted = LogisticRegression(C=REGULARISATION[kind], max_iter=300)
+    fitted.fit(vectorizer.transform(rows), labels > 0.5, sample_weight=weights)
+    pairs = zip(vectorizer.feature_names_, fitted.coef_[0], strict=True)
+    return {term: round(float(weight), 2) for term, weight in pairs if abs(weight) >= 0.02}
+
+
+def targets(examples: list[Example]) -> tuple[Any, Any]:
+    return np.concatenate([e.labels for e in examples]), np.concatenate([e.weights for e in examples])
+
+
+def fit_forest(examples: list[Example]) -> Forest:
+    matrix = np.vstack([np.frombuffer(b"".join(e.columns), np.uint8).reshape(len(e.columns), -1).T for e in examples])
+    labels, weights = targets(examples)
+    data = lightgbm.Dataset(matrix[weights > 0].astype(np.float32), labels[weights > 0], weight=weights[weights > 0])
+    booster = lightgbm.train(BOOSTING, data, TREES)
+    return [flatten(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
+
+
+def flatten(node: dict[str, Any]) -> list[int]:
+    if "leaf_value" in node:
+        return [-1, round(node["leaf_value"] * LEAF_SCALE)]
+    return [node["split_feature"], int(node["threshold"]), *flatten(node["left_child"]), *flatten(node["right_child"])]
+
+
+def extend_out_of_fold(
+    examples: list[Example], fit: Callable[[list[Example]], Any], columns: Callable[[Example, Any], Sequence[bytes]]
+) -> Any:
+    """Give each example the columns from a fit on the other folds. Returns the fit on all of them."""
+    fits = [fit([example for example in examples if example.fold != fold]) for fold in range(FOLDS)]
+    whole = fit(examples)
+    for example in examples:
+        example.columns += columns(example, fits[example.fold])
+    return whole
+
+
+def train(examples: list[Example]) -> Model:
+    names, words = extend_out_of_fold(
+        examples,
+        lambda part: (fit_terms(part, "names"), fit_terms(part, "words")),
+        lambda example, terms: list(example.features.of_vocabulary(*terms)),
+    )
+    first = extend_out_of_fold(
+        examples,
+        fit_forest,
+        lambda example, forest: list(example.features.of_verdicts(predict(forest, example.columns))),
+    )
+    alone = fit_forest(examples)
+    for example in examples:
+        example.columns += example.features.of_verdicts(example.votes)
+    return Model(names=names, words=words, first=first, with_opinion=fit_forest(examples), alone=alone)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, help="holds html/ and ground-truth/")
+    parser.add_argument("--work", type=Path, required=True, help="where trafilatura's output is kept between runs")
+    parser.add_argument("--tuning-only", action="store_true", help="leave out the held-out sites, to measure on them")
+    arguments = parser.parse_args()
+    samples = load_samples(arguments.folder)
+    xml = opinions(samples, arguments.work)
+    chosen = (sample for sample in samples if not (arguments.tuning_only and sample.held_out))
+    examples = [example for sample in chosen if (example := make_example(sample, xml.get(sample.name)))]
+    MODEL_PATH.write_text(json.dumps(train(examples), separators=(",", ":")) + "\n")
+    print(f"Trained on {len(examples)} pages; wrote {MODEL_PATH}")
+
+
+if __name__ == "__main__":
+    main()
