@@ -1,0 +1,79 @@
+"""One cancellable time limit for a call, and background work that is awaited under it."""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from local_websearch.errors import CancelledError, TimedOutError
+
+T = TypeVar("T")
+
+# How long a wait may go without noticing that it was cancelled.
+_POLL_SECONDS = 0.05
+
+
+class Deadline:
+    def __init__(
+        self, seconds: float = math.inf, parent: "Deadline | None" = None, advice: str = "Retry, or raise timeout_ms."
+    ) -> None:
+        self._seconds = seconds
+        self._end = time.monotonic() + seconds
+        self._parent = parent
+        self._advice = advice
+        self._cancelled = False
+
+    def within(self, seconds: float) -> "Deadline":
+        """A limit for one step, which also ends when this one does."""
+        return Deadline(seconds, self)
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def remaining(self) -> float:
+        own = max(0.0, self._end - time.monotonic())
+        return min(own, self._parent.remaining()) if self._parent else own
+
+    def check(self, doing: str) -> None:
+        if self._parent:
+            self._parent.check(doing)
+        if self._cancelled:
+            raise CancelledError("Cancelled.")
+        if time.monotonic() >= self._end:
+            raise TimedOutError(f"Timed out after {self._seconds:.3g} s while {doing}. {self._advice}".strip())
+
+    def next_wait(self, doing: str) -> float:
+        """How long to block before asking again. Raises once the time is up."""
+        self.check(doing)
+        return min(_POLL_SECONDS, self.remaining())
+
+    def sleep(self, seconds: float, doing: str) -> None:
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            time.sleep(min(left, self.next_wait(doing)))
+
+
+class Task(Generic[T]):
+    """Work on a daemon thread. Unlike an executor's, it can be abandoned without holding up exit."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self._value: T
+        self._error: BaseException | None = None
+        self._done = threading.Event()
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def _run(self, work: Callable[[], T]) -> None:
+        try:
+            self._value = work()
+        except BaseException as error:
+            self._error = error
+        finally:
+            self._done.set()
+
+    def result(self, deadline: Deadline, doing: str) -> T:
+        while not self._done.is_set():
+            self._done.wait(deadline.next_wait(doing))
+        if self._error:
+            raise self._error
+        return self._value

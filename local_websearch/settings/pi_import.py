@@ -1,0 +1,109 @@
+"""Bringing over the settings and keys of the Pi extensions that this tool replaces."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from local_websearch.errors import UsageError
+from local_websearch.settings.edit import save_key, save_settings
+from local_websearch.settings.files import read_text, user_config_file, user_key_file
+from local_websearch.settings.keys import KEY_VARIABLES, find_keys, read_key_file
+from local_websearch.settings.load import PROJECT_SETTINGS, read_toml, validate
+from local_websearch.text import one_line
+
+# Newest first: the first file to give a value wins.
+_FILE_NAMES = ("xl0-pi-lovely-web.json", "xl0-web-tools.json", "web-tools.json")
+_RENAMED = {
+    "webSearchProvider": "search_providers",
+    "webFetchProvider": "fetch_provider",
+    "rawOutputMaxBytes": "max_output_bytes",
+    "smartQueryEnabled": "smart_query_enabled",
+    "smartQueryModel": "smart_query_pi_model",
+    "smartQueryMaxTokens": "smart_query_max_tokens",
+    "smartQueryInputPercent": "smart_query_input_percent",
+    "smartQuerySystemPrompt": "smart_query_system_prompt",
+    "aliyun.baseUrl": "aliyun_url",
+    "aliyun.aliyunProviderKey": "aliyun_pi_provider",
+    "aliyun.deepSearchModel": "aliyun_deep_search_model",
+    "aliyun.imageSearchModel": "aliyun_image_search_model",
+}
+_SWITCHED_OFF = {
+    ("webSearchProvider", "disabled"): "web_search",
+    ("webFetchProvider", "disabled"): "web_fetch",
+    ("webImageEnabled", "false"): "web_image",
+}
+_KEYS = {f"{service}ApiKey": service for service in KEY_VARIABLES}
+# A repository may have written a project's file, and what is imported applies everywhere. So it may not
+# choose who sees queries and URLs, nor lift the cap.
+_FROM_A_PROJECT = (PROJECT_SETTINGS - {"search_providers", "fetch_provider", "max_output_bytes"}) | {
+    "smart_query_pi_model",
+    "smart_query_max_tokens",
+    "smart_query_input_percent",
+}
+
+
+def _entries(path: Path) -> Iterator[tuple[str, Any]]:
+    try:
+        data = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not valid JSON: {error}. Nothing was imported.") from None
+    if not isinstance(data, dict):
+        raise UsageError(f"{path} does not hold a JSON object. Nothing was imported.")
+    for name, value in data.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}.{inner}", item) for inner, item in value.items())
+        elif value not in (None, ""):
+            yield name.replace("smartSearch", "smartQuery"), value
+
+
+class PiImport:
+    """Reads their files and leaves them alone. What the user has already set here stays."""
+
+    def __init__(self) -> None:
+        self.report: list[str] = []
+        self.settings: dict[str, Any] = {}
+        self._keys: dict[str, str] = {}
+        self._own_settings = read_toml(user_config_file())
+        self._own_keys = find_keys(read_key_file(user_key_file()), "")
+
+        agent = Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
+        for folder in dict.fromkeys(path.resolve() for path in (agent, Path(".pi"), Path(".pi/agent"))):
+            for path in (folder / name for name in _FILE_NAMES if (folder / name).is_file()):
+                self.report.append(f"{path}:")
+                for name, value in _entries(path):
+                    outcome = self._take(name, value, path, trusted=folder == agent.resolve())
+                    self.report.append(f"  {one_line(name, 60)}: {outcome}")
+        if found := find_keys(read_key_file(agent / ".env"), ""):
+            self.report.append(f"{agent / '.env'}:")
+            self.report += [f"  {key.variable}: {self._take_key(name, key.value)}" for name, key in found.items()]
+
+    def _take_key(self, service: str, value: str) -> str:
+        if service in self._own_keys or service in self._keys:
+            return "skipped, there is a key already"
+        self._keys[service] = value.strip()
+        return f"copied to {user_key_file()}"
+
+    def _take(self, name: str, value: Any, path: Path, *, trusted: bool) -> str:
+        if name in _KEYS:
+            return self._take_key(_KEYS[name], str(value))
+        if tool := _SWITCHED_OFF.get((name, str(value).strip().lower())):
+            if "disabled_tools" in self._own_settings:
+                return "skipped, disabled_tools is set already"
+            self.settings["disabled_tools"] = sorted({*self.settings.get("disabled_tools", []), tool})
+            return f"{tool} added to disabled_tools"
+        if not (setting := _RENAMED.get(name)):
+            return "skipped, nothing to set"
+        if not trusted and setting not in _FROM_A_PROJECT:
+            return f"skipped, not taken from a project's file; if you want it, use `config set {setting}`"
+        if setting in self._own_settings or setting in self.settings:
+            return f"skipped, {setting} is set already"
+        self.settings |= validate({setting: value}, str(path))
+        return f"imported as {setting}"
+
+    def save(self) -> None:
+        for service, value in self._keys.items():
+            save_key(service, value)
+        if self.settings:
+            save_settings(self.settings)

@@ -1,0 +1,40 @@
+"""Making outside text safe to show."""
+
+import re
+from collections.abc import Iterable
+
+# Control codes, and the invisible characters that reorder text or hide instructions in it.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\U000e0000-\U000e007f]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("", text)
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    line = " ".join(printable(" ".join(text.split(maxsplit=limit))[: limit * 20]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def byte_size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def cut_to_bytes(text: str, limit: int) -> str:
+    return text[:limit].encode(errors="replace")[:limit].decode(errors="ignore")
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{round(seconds / size)} {unit}"
+    return f"{max(0, round(seconds))} s"
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known word, or lists them all."""
+    import difflib
+
+    names = list(known)
+    nearest = difflib.get_close_matches(word[:100], names, n=1, cutoff=0.5)
+    return f"Did you mean {nearest[0]}?" if nearest else f"Choose from: {', '.join(names)}."
