@@ -1,0 +1,1 @@
+"""One file a program, over the one runner that starts processes."""

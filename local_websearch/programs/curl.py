@@ -1,0 +1,155 @@
+"""One HTTP exchange through curl. It follows no redirect; the URL, headers and body stay out of argv."""
+
+import io
+import ipaddress
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import BinaryIO
+from urllib.parse import urlsplit
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import NetworkError, RefusedError, TimedOutError, UsageError, WebToolError
+from local_websearch.programs.http_reply import BodyWriter, LimitRule, Reply
+from local_websearch.programs.locate import Program
+from local_websearch.programs.runner import SIDE_INPUT, SIDE_OUTPUT, Child, Finished
+from local_websearch.settings.model import Settings
+from local_websearch.text import one_line
+from local_websearch.version import __version__
+
+CURL = Program("curl", (7, 68), "brew install curl", "sudo apt install curl")
+USER_AGENT = f"local-websearch/{__version__}"
+
+_CA_VARIABLES = ("CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
+_TOO_LARGE, _TIMED_OUT = 63, 28
+_HEADERS_TOO_LARGE = "{host} sent headers that are too large"
+_FAILURES = {
+    1: "{host} did not answer in HTTP. Check the port and the scheme",
+    5: "The proxy's name did not resolve. Check the proxy variables",
+    6: "The name {host} did not resolve. Check the address and the network",
+    7: "Could not connect to {host}. Check the address and the network, or retry later",
+    18: "{host} cut the reply short. Retry",
+    27: _HEADERS_TOO_LARGE,
+    35: "The TLS handshake with {host} failed. If it has no TLS, use http://",
+    52: "{host} closed the connection without a reply. Retry later",
+    56: "The connection to {host} broke. Retry later",
+    60: "The certificate of {host} is not trusted. For a private CA, set ca_bundle",
+    61: "{host} sent a body that can't be decompressed",
+    77: "The CA file can't be read. Check ca_bundle, CURL_CA_BUNDLE and SSL_CERT_FILE",
+    100: _HEADERS_TOO_LARGE,
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    url: str
+    limit: LimitRule
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    body: bytes | None = None
+    # The only addresses, and the port, that curl may connect to.
+    pin: tuple[tuple[str, ...], int] | None = None
+    proxy: str | None = field(default=None, repr=False)
+    # The most that `limit` can allow, so that curl refuses a longer Content-Length before any body arrives.
+    ceiling: int = 100 << 20
+
+
+def config_line(name: str, value: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f]", value):
+        raise UsageError(f"The request's {name} holds a control character.")
+    return f'{name} = "{value.translate(_ESCAPES)}"\n'
+
+
+def _config(request: Request) -> bytes:
+    headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", "Expect": "", **request.headers}
+    lines = [config_line("url", request.url)]
+    lines += [config_line("header", f"{name}: {value}".strip()) for name, value in headers.items()]
+    if request.proxy:
+        lines.append(config_line("proxy", request.proxy))
+    return "".join(lines).encode(errors="surrogateescape")
+
+
+def _arguments(request: Request, settings: Settings, seconds: float) -> list[str]:
+    # -q, which skips .curlrc, works only in first place. Safety options are here and not in the config,
+    # where an old curl would ignore one that it doesn't know.
+    arguments = ["-q", "-sS", "--globoff", "--proto", "=http,https", "--suppress-connect-headers"]
+    arguments += ["--max-time", f"{min(seconds, 3600) + 1:.0f}", "--max-filesize", str(request.ceiling)]
+    arguments += ["--dump-header", SIDE_OUTPUT, "--write-out", "%{stderr}\n%{remote_ip}"]
+    arguments += ["--noproxy", "" if request.proxy else "*"]
+    if request.pin:
+        # A plain --resolve fails open when curl spells the host otherwise. --connect-to catches every spelling.
+        addresses, port = request.pin
+        listed = ",".join(f"[{address}]" if ":" in address else address for address in addresses)
+        arguments += ["--connect-to", f"::pinned.invalid:{port}", "--resolve", f"pinned.invalid:{port}:{listed}"]
+    if settings.ca_bundle:
+        arguments += ["--cacert", settings.ca_bundle]
+    if request.body is not None:
+        arguments += ["--data-binary", f"@{SIDE_INPUT}"]
+    return [*arguments, "--config", "-"]
+
+
+def _failure(request: Request, finished: Finished, reply: Reply) -> WebToolError:
+    host = urlsplit(request.url).netloc.rpartition("@")[2] + (" (through the proxy)" if request.proxy else "")
+    if finished.code == _TOO_LARGE:
+        return request.limit(reply, b"").error()
+    if finished.code == _TIMED_OUT:
+        return TimedOutError(f"Timed out waiting for {host}. Retry, or raise timeout_ms.")
+    said = re.search(r"^curl: (.*)", finished.stderr, re.MULTILINE)
+    reason = one_line(said[1], 200).replace("pinned.invalid", host.partition(":")[0]) if said else finished.last_words()
+    reason = re.sub(r"[^\s/']+@", "", reason)  # A proxy's password.
+    summary = _FAILURES.get(finished.code, "curl got no reply from {host}. Retry, or run `local-websearch doctor`")
+    return NetworkError(f"{summary.format(host=host)} (curl: {reason}).")
+
+
+def _check_pin(request: Request, finished: Finished) -> None:
+    if request.pin:
+        reported = finished.stderr.rpartition("\n")[2].strip()
+        if reported not in request.pin[0] and not any(_same_address(reported, pinned) for pinned in request.pin[0]):
+            raise RefusedError(f"curl reports connecting to {one_line(reported, 60)!r}, not to a checked address.")
+
+
+def _same_address(first: str, second: str) -> bool:
+    try:
+        return ipaddress.ip_address(first) == ipaddress.ip_address(second)
+    except ValueError:
+        return False
+
+
+def _exchange(request: Request, settings: Settings, deadline: Deadline, into: BinaryIO, *, curl_unpacks: bool) -> Reply:
+    into.seek(0)
+    into.truncate()
+    argv = [CURL.find(settings.curl_path, deadline), *_arguments(request, settings, deadline.remaining())]
+    env = {name: os.environ[name] for name in _CA_VARIABLES if name in os.environ}
+    child = Child([*argv, "--compressed"] if curl_unpacks else argv, env, side_pipes=True)
+    writer: BodyWriter | None = None
+
+    def on_output(chunk: bytes) -> None:
+        nonlocal writer
+        if not writer:
+            head = Reply.from_header_dump(bytes(child.side_output))
+            writer = BodyWriter(head, request.limit, into, unpack=not curl_unpacks)
+        writer.write(chunk)
+
+    doing = f"waiting for {urlsplit(request.url).hostname}"
+    finished = child.finish(
+        deadline, doing, stdin=_config(request), side_input=request.body or b"", on_output=on_output
+    )
+    reply = Reply.from_header_dump(bytes(child.side_output))
+    if finished.code or not reply.status:
+        raise _failure(request, finished, reply)
+    _check_pin(request, finished)
+    if writer:
+        writer.close()
+    return reply
+
+
+def send(request: Request, settings: Settings, deadline: Deadline, into: BinaryIO | None = None) -> Reply:
+    """The reply, with its body in memory or else written to `into`."""
+    buffer = io.BytesIO()
+    reply = _exchange(request, settings, deadline, into or buffer, curl_unpacks=False)
+    if reply.header("content-encoding").lower() in ("br", "zstd", "deflate") and request.body is None:
+        # Some servers send these unasked.
+        reply = _exchange(request, settings, deadline, into or buffer, curl_unpacks=True)
+    reply.body = buffer.getvalue()
+    return reply

@@ -1,0 +1,75 @@
+"""One DuckDuckGo search through ddgr."""
+
+import os
+import re
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import BlockedError, ChangedFormatError, HttpError, NetworkError, WebToolError
+from local_websearch.programs.locate import Program
+from local_websearch.programs.runner import Child, Finished
+from local_websearch.settings.model import Settings
+from local_websearch.text import one_line
+
+DDGR = Program("ddgr", (2, 1), "brew install ddgr", "sudo apt install ddgr")
+
+
+class Entry(BaseModel):
+    title: str
+    url: str
+    abstract: str = ""
+
+
+def without_bangs(query: str) -> str:
+    """The same search, spelled so that neither ddgr nor DuckDuckGo takes a `!` for a redirect."""
+    query = re.sub(r"(?<!\S)![^\W_][^\s\"]*", r'"\g<0>"', query)
+    # ddgr opens a browser, even with --json, when either of the first two characters is "!".
+    return f"  {query}" if "!" in query[:2] else query
+
+
+def _environment(settings: Settings, proxy: str | None) -> dict[str, str]:
+    env = {
+        "SSL_CERT_FILE": settings.ca_bundle or os.environ.get("SSL_CERT_FILE") or os.environ.get("CURL_CA_BUNDLE"),
+        "SSL_CERT_DIR": os.environ.get("SSL_CERT_DIR"),
+        # Not --proxy, which would put the proxy's password in argv. "*" stops macOS from supplying a proxy.
+        **({"https_proxy": proxy} if proxy else {"no_proxy": "*"}),
+    }
+    return {name: value for name, value in env.items() if value}
+
+
+def _raise_for_failure(finished: Finished) -> None:
+    # Released versions exit 0 and print [] on any failure. Only stderr tells.
+    if error := re.search(r"\[ERROR\] *(.*)", finished.stderr):
+        if not (status := re.search(r"HTTP Error (\d{3})", error[1])):
+            raise NetworkError(f"Could not reach DuckDuckGo: {one_line(error[1])}. Check the network and any proxy.")
+        if status[1] in ("202", "403", "418", "429"):
+            raise BlockedError(f"DuckDuckGo blocked the search with a bot check (HTTP {status[1]}).")
+        raise HttpError(f"DuckDuckGo answered HTTP {status[1]}. Retry later.")
+    if finished.code:
+        raise WebToolError(f"ddgr failed: {finished.last_words()}. Check it with `local-websearch doctor`.")
+
+
+def search(
+    query: str,
+    *,
+    region: str,
+    period: str | None,
+    safe: bool,
+    proxy: str | None,
+    settings: Settings,
+    deadline: Deadline,
+) -> list[Entry]:
+    if proxy and proxy.lower().startswith("socks"):
+        raise WebToolError("ddgr can't use a SOCKS proxy. Set https_proxy to an HTTP proxy, or use another provider.")
+    # -n 0 gives the whole page, so that there is enough left once ads are dropped.
+    argv = [DDGR.find(settings.ddgr_path, deadline), "--json", "-n", "0", "--reg", region, "--url-handler", "true"]
+    argv += ["--time", period[0]] if period else []
+    argv += [] if safe else ["--unsafe"]
+    child = Child([*argv, "--", without_bangs(query)], _environment(settings, proxy))
+    finished = child.finish(deadline, "waiting for DuckDuckGo", max_bytes=2_000_000)
+    _raise_for_failure(finished)
+    try:
+        return TypeAdapter(list[Entry]).validate_json(finished.stdout)
+    except ValidationError:
+        raise ChangedFormatError("ddgr printed something other than a list of results. Upgrade ddgr.") from None

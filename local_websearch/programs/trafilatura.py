@@ -1,0 +1,106 @@
+"""Running trafilatura on bytes that were already fetched. It is never given a URL, which it would fetch unpinned."""
+
+import threading
+from contextlib import suppress
+from typing import NamedTuple
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import UnreadableError, WebToolError
+from local_websearch.programs.locate import Program
+from local_websearch.programs.runner import Child
+
+TRAFILATURA = Program(
+    "trafilatura",
+    (2, 4),
+    "brew install pipx && pipx install trafilatura",
+    "sudo apt install pipx && pipx install trafilatura",
+)
+MAX_OUTPUT = 60_000_000
+
+_spare_lock = threading.Lock()
+_spare: Child | None = None
+_renew_spare = False
+
+
+class Options(NamedTuple):
+    output: str = "xml"
+    links: bool = True
+    images: bool = False
+    tables: bool = True
+    comments: bool = False
+    fast: bool = False
+
+    def flags(self) -> list[str]:
+        switches = {
+            "--xml": self.output == "xml",
+            "--with-metadata": self.output == "xml",
+            "--markdown": self.output == "markdown",
+            "--formatting": self.output == "xml",
+            "--links": self.links and self.output != "text",
+            "--images": self.images,
+            "--no-tables": not self.tables,
+            "--no-comments": not self.comments,
+            "--fast": self.fast,
+        }
+        return [flag for flag, is_on in switches.items() if is_on]
+
+
+def start_spare(*, renew: bool = False) -> None:
+    """Have a process with the default options waiting, since start-up takes longer than most extractions."""
+    global _spare, _renew_spare
+    with _spare_lock, suppress(WebToolError):
+        _renew_spare = renew
+        if not _spare and (path := TRAFILATURA.bundled()):
+            _spare = Child([path, *Options().flags()])
+
+
+def _start(argv: list[str]) -> Child:
+    global _spare
+    with _spare_lock:
+        taken = _spare if _spare and _spare.argv == argv else None
+        if taken:
+            _spare = None
+    if taken and _renew_spare:
+        start_spare(renew=True)
+    if taken and taken.is_running():
+        return taken
+    if taken:
+        taken.kill()
+    return Child(argv)
+
+
+def checked(output: bytes, options: Options) -> str:
+    """Every failure exits 0, so the output is what tells."""
+    text = output.decode(errors="replace").rstrip()
+    if not text:
+        raise UnreadableError("trafilatura found no text")
+    if options.output == "xml" and not (text.startswith("<doc") and text.endswith("</doc>")):
+        raise UnreadableError("trafilatura printed something other than its XML")
+    return text
+
+
+class Trafilatura:
+    """Extractions for one call. Close it, to end a process that was warmed up and not needed."""
+
+    def __init__(self, configured_path: str) -> None:
+        self._configured_path = configured_path
+        self._warm: dict[Options, Child] = {}
+
+    def argv(self, options: Options, deadline: Deadline) -> list[str]:
+        return [TRAFILATURA.find(self._configured_path, deadline), *options.flags()]
+
+    def warm_up(self, options: Options, deadline: Deadline) -> None:
+        # A missing program is reported by `run`, if the page turns out to need it.
+        with suppress(WebToolError):
+            self._warm[options] = _start(self.argv(options, deadline))
+
+    def run(self, html: bytes, options: Options, deadline: Deadline) -> str:
+        child = self._warm.pop(options, None) or _start(self.argv(options, deadline))
+        finished = child.finish(deadline, "running trafilatura", stdin=html, max_bytes=MAX_OUTPUT)
+        if finished.code:
+            raise UnreadableError(f"trafilatura crashed ({finished.last_words()})")
+        return checked(finished.stdout, options)
+
+    def close(self) -> None:
+        while self._warm:
+            self._warm.popitem()[1].kill()
