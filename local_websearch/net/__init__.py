@@ -1,0 +1,1 @@
+"""The guard, and the two ways out: guarded downloads and trusted endpoints."""

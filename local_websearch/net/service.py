@@ -1,0 +1,142 @@
+"""Requests to a trusted endpoint: a provider or a model. Not resolved or pinned, and never redirected."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+from urllib.parse import urlencode, urlsplit
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import (
+    BadKeyError,
+    BlockedError,
+    ChangedFormatError,
+    HttpError,
+    OutOfCreditError,
+    RateLimitedError,
+    UsageError,
+    WebToolError,
+)
+from local_websearch.net.proxy import proxy_for
+from local_websearch.programs import curl
+from local_websearch.programs.http_reply import Reply, SizeLimit
+from local_websearch.settings.keys import KEY_VARIABLES, Key, redact
+from local_websearch.settings.load import Config
+from local_websearch.text import duration, one_line
+
+_LIMIT = SizeLimit(10, "service's reply")
+_KIND_BY_STATUS: dict[int, type[WebToolError]] = {401: BadKeyError, 402: OutOfCreditError, 429: RateLimitedError}
+
+
+class Shape(BaseModel):
+    """A reply's expected form. Built on first use, since a call meets only one or two of the many."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
+ShapeT = TypeVar("ShapeT", bound=BaseModel)
+
+
+def _explanation(data: Any) -> str:
+    if isinstance(data, list):
+        return "; ".join(map(_explanation, data[:3]))
+    if isinstance(data, dict):
+        return next((_explanation(data[key]) for key in ("error", "detail", "message", "msg") if data.get(key)), "")
+    return str(data)
+
+
+def explanation(reply: Reply) -> str:
+    """What an error body says, in one line."""
+    try:
+        return one_line(_explanation(json.loads(reply.body)))
+    except (ValueError, RecursionError):
+        return "" if reply.body.lstrip().startswith(b"<") else one_line(reply.body.decode(errors="replace"))
+
+
+@dataclass(frozen=True)
+class Service:
+    name: str
+    base_url: str
+    config: Config
+    deadline: Deadline
+
+    @property
+    def key(self) -> Key | None:
+        return self.config.keys.get(self.name)
+
+    def bearer(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.key.header_value()}"} if self.key else {}
+
+    def url(self, path: str) -> str:
+        """People paste a base with or without the start of the path: .../v2, .../search."""
+        starts = [path[: cut.start()] for cut in re.finditer(r"(?<=.)(/|$)", path)]
+        overlap = next((start for start in reversed(starts) if urlsplit(self.base_url).path.endswith(start)), "")
+        return self.base_url + path.removeprefix(overlap)
+
+    def get(self, path: str, query: Mapping[str, Any] | None = None, headers: Mapping[str, str] | None = None) -> Reply:
+        encoded = urlencode(_given(query or {}))
+        return self._send(self.url(path) + (f"?{encoded}" if encoded else ""), headers or {}, None)
+
+    def post(self, path: str, payload: Mapping[str, Any], headers: Mapping[str, str] | None = None) -> Reply:
+        body = json.dumps(_given(payload)).encode()
+        return self._send(self.url(path), {"Content-Type": "application/json", **(headers or {})}, body)
+
+    def _send(self, url: str, headers: Mapping[str, str], body: bytes | None) -> Reply:
+        try:
+            parts = urlsplit(url)
+            port = parts.port or (443 if parts.scheme == "https" else 80)
+        except ValueError:
+            raise UsageError(f"The {self.name}_url setting is not a valid URL.") from None
+        proxy = proxy_for(parts.scheme, parts.hostname or "", port, self.config.settings)
+        headers = {"Accept": "application/json", **headers}
+        request = curl.Request(url, lambda _reply, _start: _LIMIT, headers, body, proxy=proxy, ceiling=_LIMIT.size)
+        reply = curl.send(request, self.config.settings, self.deadline)
+        reply.body = redact(reply.body, self.config.keys)
+        return reply
+
+    def parse(self, reply: Reply, shape: type[ShapeT]) -> ShapeT:
+        if not reply.ok:
+            raise self.failure(reply)
+        try:
+            return shape.model_validate_json(reply.body)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise self.changed(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from None
+
+    def changed(self, detail: str) -> ChangedFormatError:
+        return ChangedFormatError(
+            f"{self.name} answered in an unknown format ({one_line(detail, 120)}). "
+            f"Check {self.name}_url, or upgrade local-websearch."
+        )
+
+    def failure(
+        self, reply: Reply, kind: type[WebToolError] | None = None, *, said: str = "", wait: float | None = None
+    ) -> WebToolError:
+        """The error for a reply that is one. `kind` overrides what the status usually means."""
+        kind = kind or _KIND_BY_STATUS.get(reply.status, BlockedError if reply.status == 403 else HttpError)
+        wait = reply.retry_after if wait is None else wait
+        said = said or explanation(reply)
+        status = f"(HTTP {reply.status}{f': {one_line(said)}' if said else ''})"
+        if kind is BadKeyError and self.key:
+            message = f"{self.name} rejected {self.key.variable} from {self.key.origin} {status}. Replace the key."
+        elif kind is BadKeyError:
+            remedy = f"Set {KEY_VARIABLES[self.name][0]}" if self.name in KEY_VARIABLES else f"Check {self.name}_url"
+            message = f"{self.name} wants credentials {status}. {remedy}."
+        elif kind is OutOfCreditError:
+            message = f"{self.name} is out of credit {status}. Top up the account, or use another provider."
+        elif kind is RateLimitedError:
+            message = f"{self.name} is rate-limiting {status}. Retry {f'in {duration(wait)}' if wait else 'later'}."
+        elif kind is BlockedError:
+            message = f"{self.name} blocked the request {status}."
+        elif 300 <= reply.status < 400:
+            message = f"{self.name} redirected {status}, which is never followed. Check {self.name}_url."
+        else:
+            message = f"{self.name} failed {status}. {'Retry later' if reply.status >= 500 else 'Check the options'}."
+        return kind(message, status=reply.status, retry_after=wait)
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
