@@ -1,0 +1,25 @@
+"""Text that is not HTML: it stays as it is."""
+
+import codecs
+import re
+from contextlib import suppress
+
+from local_websearch.extract.document import Document
+
+
+def decode(body: bytes, charset: str | None) -> str:
+    if charset and not body.startswith(codecs.BOM_UTF8):
+        import turbohtml.detect  # noqa: F401 (registers codecs that read labels as browsers do)
+
+        with suppress(LookupError):
+            return body.decode(f"whatwg-{charset}", "replace").removeprefix("\ufeff")
+    with suppress(UnicodeDecodeError):
+        return body.decode("utf-8-sig")
+    from charset_normalizer import from_bytes
+
+    return str(from_bytes(body).best() or body.decode(errors="replace"))
+
+
+def markdown_document(text: str, title: str = "") -> Document:
+    first = re.search(r"""^(?:title: *["']?(.+?)["']?|# +(.+))\r?$""", text[:2000], re.MULTILINE)
+    return Document(text, title or (first[1] or first[2] if first else ""))

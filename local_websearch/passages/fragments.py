@@ -1,0 +1,44 @@
+"""Where a URL's #fragment points in a Document."""
+
+import re
+from itertools import islice
+from urllib.parse import unquote
+
+from local_websearch.passages.structure import Structure, slug
+
+
+def _line_start(content: str, number: int) -> int | None:
+    if number <= 1:
+        return 0
+    found = next(islice(re.finditer("\n", content), number - 2, None), None)
+    return found.end() if found else None
+
+
+def line_range(content: str, fragment: str) -> tuple[int, int | None] | None:
+    """`L10-L20` is those lines; `L10` is from that line on."""
+    lines = re.fullmatch(r"L(\d{1,9})(?:C\d+)?(?:-L?(\d{1,9})(?:C\d+)?)?", fragment, re.IGNORECASE)
+    if not lines:
+        return None
+    first, *last = sorted(int(number) for number in lines.groups() if number)
+    start = _line_start(content, first)
+    if start is None or start >= len(content):
+        return None
+    return start, _line_start(content, last[0] + 1) if last else None
+
+
+def anchor_offset(structure: Structure, fragment: str) -> int | None:
+    written, _, quoted = fragment.partition(":~:text=")
+    name = unquote(written)
+    for candidate in (written, name, f"user-content-{name}"):
+        if candidate in structure.anchors:
+            return structure.anchors[candidate]
+    loose = {slug(heading.title): heading.start for heading in reversed(structure.headings)}
+    loose |= {anchor.lower(): offset for anchor, offset in structure.anchors.items()}
+    if name and (offset := loose.get(name.lower(), loose.get(slug(name)))) is not None:
+        return offset
+    # A browser's link to highlighted text, or an id in HTML source.
+    phrase = next((unquote(part) for part in quoted.split("&")[0].split(",") if not part.endswith("-")), "")
+    pattern = re.escape(phrase) if phrase else rf"""\b(?:id|name)=["']?{re.escape(name)}["'\s>]"""
+    if (phrase or not structure.document.is_markdown) and (found := re.search(pattern, structure.content, re.I)):
+        return max(found.start() - 200, structure.content.rfind("\n", 0, found.start()) + 1)
+    return None
