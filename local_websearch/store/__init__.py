@@ -1,0 +1,1 @@
+"""What is kept on disk: artifacts, the cache, and what processes tell each other. No network."""

@@ -1,0 +1,120 @@
+"""Complete results in private temporary folders, and sweeping old ones away."""
+
+import os
+import re
+import stat
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from local_websearch.programs import cleanup
+
+PREFIX = "local-websearch-"
+MAX_AGE_SECONDS = 24 * 3600
+MAX_TOTAL_BYTES = 500 << 20
+MAX_FOLDERS = 300
+# A path that a model was just given must still open, however full the rest is.
+_GRACE_SECONDS = 60
+_SWEEP_EVERY = 20
+_OUR_FOLDER = re.compile(PREFIX + r"[a-z0-9_]{8}")
+_OUR_FILE = re.compile(r"(document|raw|image)\.\w+")
+
+_lock = threading.Lock()
+# The folders that this process made, oldest first, each with the name of what it holds.
+_made: dict[Path, str] = {}
+_made_count = 0
+_outlive_process = True
+
+
+class _Folder(NamedTuple):
+    modified: float
+    size: int
+    path: Path
+
+
+def _inspect(path: Path) -> _Folder | None:
+    """None unless it is ours: our name, owner and mode, no symlink, and nothing in it but our files."""
+    with suppress(OSError):
+        own = path.lstat()
+        if stat.S_ISDIR(own.st_mode) and own.st_uid == os.getuid() and stat.S_IMODE(own.st_mode) == 0o700:
+            files = list(os.scandir(path))
+            if all(_OUR_FILE.fullmatch(file.name) and file.is_file(follow_symlinks=False) for file in files):
+                return _Folder(own.st_mtime, sum(file.stat().st_size for file in files), path)
+    return None
+
+
+def _remove(path: Path) -> None:
+    if _inspect(path):
+        with suppress(OSError):
+            for file in path.iterdir():
+                file.unlink()
+            path.rmdir()
+
+
+def sweep() -> None:
+    with suppress(OSError):
+        candidates = [Path(entry) for entry in os.scandir(tempfile.gettempdir()) if _OUR_FOLDER.fullmatch(entry.name)]
+        total = 0
+        for count, folder in enumerate(sorted(filter(None, map(_inspect, candidates)), reverse=True), 1):
+            total += folder.size
+            age = time.time() - folder.modified
+            if age > MAX_AGE_SECONDS or count > MAX_FOLDERS or (total > MAX_TOTAL_BYTES and age > _GRACE_SECONDS):
+                _remove(folder.path)
+
+
+@contextmanager
+def new_folder(holding: str = "") -> Iterator[Path]:
+    """A folder that stays only if the block ends well, so that no half-written file is ever left."""
+    global _made_count
+    folder = Path(tempfile.mkdtemp(prefix=PREFIX))
+    cleanup.watch(folder)
+    try:
+        yield folder
+    except BaseException:
+        cleanup.destroy(folder)
+        raise
+    if _outlive_process:
+        cleanup.release(folder)
+    with _lock:
+        _made[folder] = holding
+        _made_count += 1
+        is_due = _made_count % _SWEEP_EVERY == 1
+    if is_due:
+        sweep()
+        with _lock:
+            for gone in [path for path in _made if not path.exists()]:
+                del _made[gone]
+                cleanup.release(gone)
+
+
+def create(path: Path) -> BinaryIO:
+    return os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_EXCL, 0o600), "w+b")
+
+
+def save(files: Mapping[str, Callable[[], bytes]], holding: str = "") -> Path:
+    """Write the files to a new folder, or return the one in which this process already saved `holding`."""
+    with _lock:
+        earlier = next((path for path, held in reversed(_made.items()) if holding and held == holding), None)
+    if earlier and _inspect(earlier) and all((earlier / name).exists() for name in files):
+        os.utime(earlier)
+        return earlier
+    with new_folder(holding) as folder:
+        for name, content in files.items():
+            with create(folder / name) as file:
+                file.write(content())
+    return folder
+
+
+def made_here() -> list[Path]:
+    with _lock:
+        return [path for path in _made if path.exists()]
+
+
+def remove_at_exit() -> None:
+    """For a server, whose files are of no use once its conversation is over."""
+    global _outlive_process
+    _outlive_process = False

@@ -1,0 +1,51 @@
+"""Small locked files beside the cache, through which processes take turns. They hold no page or query."""
+
+import fcntl
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from local_websearch.deadline import Deadline
+
+FOLDER_NAME = "locks"
+
+
+def _open(path: Path) -> BinaryIO:
+    for folder in (path.parent.parent, path.parent):
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "r+b", buffering=0)
+
+
+@contextmanager
+def locked(cache_folder: Path, name: str, deadline: Deadline, *, keep: bool = True) -> Iterator[BinaryIO]:
+    """The file, held exclusively. Where it can't be made, an empty stand-in: the call goes on uncoordinated."""
+    path = cache_folder / FOLDER_NAME / name
+    try:
+        file = _open(path)
+    except OSError:
+        yield io.BytesIO()
+        return
+    with file:
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                deadline.sleep(0.01, "waiting for another search")
+                continue
+            except OSError:
+                pass  # A file system without locks.
+            break
+        try:
+            yield file
+        finally:
+            if not keep:
+                with suppress(OSError):
+                    path.unlink()
+
+
+def delete_all(cache_folder: Path) -> None:
+    for path in cache_folder.glob(f"{FOLDER_NAME}/*"):
+        path.unlink(missing_ok=True)
