@@ -1,0 +1,1 @@
+"""One call to a language model, through whichever the user configured."""

@@ -1,0 +1,48 @@
+"""Checking an answer against what the model was shown."""
+
+import re
+
+from local_websearch.text import one_line
+
+_FENCED = re.compile(r"^[ \t]*(`{3,})[^\n`]*\n(.*?)(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_INLINE_CODE = re.compile(r"`([^`\n]{2,})`")
+_QUOTATION = re.compile(r'"([^"\n]*)"|“([^“”\n]*)”|^> ?(.*)', re.MULTILINE)
+_CITATION = re.compile(r"(?<![\w\]])(?:\[\d{1,4}(?:, ?\d{1,4})*\])+")
+_SHORTEST_QUOTATION = 8
+
+
+def _as_code(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _as_prose(text: str) -> str:
+    """Markup, case and punctuation are lost in quoting, and that is no misquotation."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"\]\([^()\s]*\)", "", text).casefold()))
+
+
+def unsupported(answer: str, source: str) -> list[str]:
+    """The answer's code and quotations that the source doesn't hold."""
+    code = [line for _, block in _FENCED.findall(answer) for line in block.splitlines() if line.strip(" .…\t")]
+    prose = _FENCED.sub("", answer)
+    code += _INLINE_CODE.findall(prose)
+    quotations = ["".join(groups) for groups in _QUOTATION.findall(re.sub(r'`[^`\n]*"[^`\n]*`', "…", prose))]
+    pieces = [piece for quotation in quotations for piece in re.split(r"\.\.\.|…", _CITATION.sub("", quotation))]
+    source_code, source_prose = _as_code(source), _as_prose(f"{source} Not found on page")
+    missing = [line for line in code if _as_code(line) not in source_code]
+    missing += [piece for piece in pieces if len(piece) >= _SHORTEST_QUOTATION and _as_prose(piece) not in source_prose]
+    return list(dict.fromkeys(one_line(item, 80) for item in missing))
+
+
+def cited_numbers(answer: str) -> set[int]:
+    prose = _INLINE_CODE.sub("", _FENCED.sub("", answer))
+    return {int(number) for group in _CITATION.findall(prose) for number in re.findall(r"\d+", group)}
+
+
+def answer_notices(answer_is_cut_off: bool, missing: list[str], source_name: str) -> list[str]:
+    notices = ["The answer was cut off. Ask for less, or raise smart_query_max_tokens."] if answer_is_cut_off else []
+    if missing:
+        listed = "; ".join(f"«{item}»" for item in missing[:5]) + (
+            f" and {len(missing) - 5} more" if missing[5:] else ""
+        )
+        notices.append(f"Unverified: in the answer but not {source_name}: {listed}.")
+    return notices

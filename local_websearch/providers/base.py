@@ -1,0 +1,119 @@
+"""What every provider takes and gives."""
+
+import html
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from local_websearch.errors import UsageError
+from local_websearch.net.service import Service
+
+PERIOD_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    max_results: int = 8
+    source: str = "web"
+    mode: str = "web"
+    sites: tuple[str, ...] = ()
+    region: str = "us-en"
+    # ISO 3166 in upper case, and a language tag. Absent unless someone chose them, or a region.
+    country: str | None = None
+    language: str | None = None
+    # How far back to look.
+    days: int | None = None
+    safe_search: str = "moderate"
+    extra_snippets: bool = False
+    # Parameters that belong to particular providers.
+    own: Mapping[str, Any] = field(default_factory=dict)
+    # The options that the caller set: only these are reported when a provider can't honour them.
+    given: frozenset[str] = frozenset()
+
+    @property
+    def period(self) -> str | None:
+        """The shortest of day, week, month and year that covers `days`."""
+        return next((name for name, days in PERIOD_DAYS.items() if self.days and self.days <= days), None)
+
+    @property
+    def since(self) -> datetime | None:
+        return datetime.now(UTC) - timedelta(days=self.days) if self.days else None
+
+    @property
+    def text_with_sites(self) -> str:
+        return " ".join([self.text, " OR ".join(f"site:{site}" for site in self.sites)]).strip()
+
+    def own_choice(self, name: str, provider: str, choices: tuple[str, ...]) -> str | None:
+        value: str | None = self.own.get(name)
+        if value is not None and value not in choices:
+            raise UsageError(f"{provider} takes one of these as {name}: {', '.join(choices)}.")
+        return value
+
+
+@dataclass
+class Hit:
+    title: str
+    # For an image, the page that shows it.
+    url: str
+    snippet: str = ""
+    date: str | None = None
+    image_url: str | None = None
+    width: int | None = None
+    height: int | None = None
+
+
+@dataclass
+class Answer:
+    hits: list[Hit]
+    # Options that the provider honours in general, but not with these values.
+    unhonoured: set[str] = field(default_factory=set)
+    notices: list[str] = field(default_factory=list)
+    # Why an empty answer may not mean that there is nothing. The chain then asks the next provider.
+    doubt: str = ""
+
+
+@dataclass
+class FetchedPage:
+    markdown: str
+    title: str = ""
+    url: str = ""
+    unhonoured: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    # Who sees the query, for the manual.
+    operator: str
+    search: Callable[[Query, Service], Answer]
+    sources: tuple[str, ...]
+    honours: tuple[str, ...]
+    own_parameters: tuple[str, ...] = ()
+    needs_key: bool = False
+    # The least gap between two requests, in seconds.
+    interval: float = 0.5
+    fetch: Callable[[str, Mapping[str, Any], Service], FetchedPage] | None = None
+    fetch_parameters: tuple[str, ...] = ()
+
+
+def without_markup(snippet: str | None) -> str:
+    """Engines mark the query's words with a few tags, and escape the rest."""
+    return html.unescape(re.sub(r"</?(?:b|strong|em)>", "", snippet or ""))
+
+
+def size_in(text: str | None) -> tuple[int, int] | tuple[None, None]:
+    found = re.search(r"(\d{1,6})\s*[x×]\s*(\d{1,6})", text or "")
+    return (int(found[1]), int(found[2])) if found else (None, None)
+
+
+def is_on_sites(url: str, sites: tuple[str, ...]) -> bool:
+    """Whether the URL is under one of the sites (HOST or HOST/PATH), subdomains included. No sites means any."""
+    authority, _, path = url.lower().partition("://")[2].partition("/")
+    for host, _, prefix in (site.lower().partition("/") for site in sites):
+        names = (f".{authority}", f".{authority.partition(':')[0]}")
+        if any(name.endswith(f".{host}") for name in names) and path.startswith(prefix):
+            return True
+    return not sites

@@ -1,0 +1,144 @@
+"""Trying search providers in order, under one deadline, with an account of every attempt."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import BlockedError, CancelledError, NetworkError, TimedOutError, UsageError, WebToolError
+from local_websearch.providers.base import Answer, Hit, Provider, Query
+from local_websearch.providers.hits import cleaned
+from local_websearch.providers.registry import PROVIDERS, lacks, named_searcher, search_chain, service_for
+from local_websearch.providers.turns import turn
+from local_websearch.settings.load import Config
+
+# A provider that hangs may take this share of the time left, unless it is the last.
+_SHARE = 0.45
+_LOCAL = PROVIDERS["local"]
+_LAST_RESORT_SECONDS = 1.0
+
+
+@dataclass
+class Found:
+    provider: str
+    hits: list[Hit]
+    notices: list[str] = field(default_factory=list)
+    attempts: list[dict[str, Any]] = field(default_factory=list)
+    # Seconds since the search was made, when it comes from the cache.
+    age: float | None = None
+
+
+def candidates(query: Query, name: str | None, config: Config) -> list[Provider]:
+    if config.settings.offline:
+        if name not in (None, "local") or query.source != "web" or query.mode != "web":
+            raise UsageError(
+                "The offline setting is on, so only a plain search of cached pages (provider local) works."
+            )
+        return [_LOCAL]
+    chain = [named_searcher(name, config)] if name else search_chain(config)
+    if query.mode == "context" and not (chain := [provider for provider in chain if "mode" in provider.honours]):
+        raise UsageError("mode: context needs the brave provider and BRAVE_API_KEY. Leave mode out.")
+    if not (able := [provider for provider in chain if query.source in provider.sources]):
+        others = ", ".join(provider.name for provider in PROVIDERS.values() if query.source in provider.sources)
+        raise UsageError(
+            f"{', '.join(other.name for other in chain)} can't search {query.source}. These can: {others}."
+        )
+    return able
+
+
+def _unhonoured(provider: Provider, query: Query, answer: Answer) -> list[str]:
+    honoured = {"max_results", *provider.honours, *provider.own_parameters} - answer.unhonoured
+    if "country" in answer.unhonoured and query.country and "country" not in query.given:
+        honoured.discard("region")
+    if query.days and not query.period:
+        honoured.discard("time_range")
+    return sorted(query.given - honoured)
+
+
+def _ask(provider: Provider, query: Query, config: Config, deadline: Deadline) -> tuple[Found, str]:
+    """What it found, and any doubt about an empty answer."""
+    if missing := lacks(provider, config):
+        raise UsageError(missing)
+    service = service_for(provider, config, deadline)
+    with turn(provider, service):
+        answer = provider.search(query, service)
+    hits = cleaned(answer.hits, query.max_results, long_snippets=query.mode == "context" or query.extra_snippets)
+    if answer.hits and not hits:
+        raise service.changed("no result has a web link")
+    notices = answer.notices
+    if unhonoured := _unhonoured(provider, query, answer):
+        notices.append(f"Not honoured by {provider.name}: {', '.join(unhonoured)}.")
+    return Found(provider.name, hits, notices), "" if hits else answer.doubt
+
+
+def _total_failure(errors: list[WebToolError], attempts: list[dict[str, Any]]) -> WebToolError:
+    kinds = {type(error) for error in errors}
+    if len(errors) == 1:
+        advice = " Wait, or use another provider." if kinds == {BlockedError} else ""
+        return type(errors[0])(errors[0].message + advice, attempts=attempts)
+    is_blocked = any(isinstance(error, BlockedError) for error in errors)
+    kind = kinds.pop() if len(kinds) == 1 else BlockedError if is_blocked else WebToolError
+    lines = [f"- {attempt['provider']} ({attempt['outcome']}): {attempt['message']}" for attempt in attempts]
+    advice = "Retry later, or see what works from here with `local-websearch doctor --online`."
+    return kind("\n".join(["The search failed at every provider:", *lines, advice]), attempts=attempts)
+
+
+class _Search:
+    def __init__(self, query: Query, config: Config) -> None:
+        self._query, self._config = query, config
+        self.errors: list[WebToolError] = []
+        self.attempts: list[dict[str, Any]] = []
+        self.key_notices: list[str] = []
+
+    def attempt(self, provider: Provider, deadline: Deadline) -> tuple[Found | None, str]:
+        started = time.monotonic()
+        found, doubt = None, ""
+        try:
+            found, doubt = _ask(provider, self._query, self._config, deadline)
+            outcome, message = ("ok" if found.hits else "empty"), doubt
+        except CancelledError:
+            raise
+        except WebToolError as error:
+            self.errors.append(error)
+            outcome, message = error.kind, error.message
+        elapsed = round((time.monotonic() - started) * 1000)
+        self.attempts.append({"provider": provider.name, "outcome": outcome, "message": message, "ms": elapsed})
+        if key := self._config.keys.get(provider.name):
+            self.key_notices += key.notices()
+        return found, doubt
+
+    @property
+    def network_is_down(self) -> bool:
+        tried = [error for error in self.errors if not error.details.keys() & {"resting", "busy"}]
+        return bool(tried) and all(isinstance(error, NetworkError | TimedOutError) for error in tried)
+
+    def conclude(self, found: Found, *notices: str) -> Found:
+        others = [attempt for attempt in self.attempts if attempt["provider"] != found.provider]
+        if others:
+            summary = ", ".join(f"{other['provider']} ({other['outcome'].replace('_', ' ')})" for other in others)
+            found.notices.append(f"Also tried: {summary}.")
+        # These will fail the same way every time, until the user acts.
+        found.notices += [other["message"] for other in others if other["outcome"] in ("bad_key", "missing_program")]
+        found.notices += [*filter(None, notices), *self.key_notices]
+        found.attempts = self.attempts
+        return found
+
+
+def run_chain(query: Query, chain: list[Provider], config: Config, deadline: Deadline, *, named: bool) -> Found:
+    search = _Search(query, config)
+    doubtful: tuple[Found, str] | None = None
+    for provider in chain:
+        limit = deadline if provider is chain[-1] else deadline.within(deadline.remaining() * _SHARE)
+        found, doubt = search.attempt(provider, limit)
+        if found and not doubt and (found.hits or provider is not _LOCAL or len(chain) == 1):
+            return search.conclude(found)
+        doubtful = (found, doubt) if found and doubt else doubtful
+    if doubtful:
+        return search.conclude(*doubtful)
+    failure = _total_failure(search.errors, list(search.attempts))
+    if not named and _LOCAL not in chain and query.source == query.mode == "web" and search.network_is_down:
+        found, _ = search.attempt(_LOCAL, Deadline(_LAST_RESORT_SECONDS))
+        if found and found.hits:
+            return search.conclude(found, "The network seems to be down.")
+    failure.message = " ".join([failure.message, *search.key_notices])
+    raise failure

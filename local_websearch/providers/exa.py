@@ -1,0 +1,159 @@
+"""Exa: its REST API with a key, its hosted MCP server without one."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+
+from local_websearch.errors import BadKeyError, HttpError, RateLimitedError, UnreadableError
+from local_websearch.net.service import Service, Shape
+from local_websearch.programs.http_reply import Reply
+from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
+
+_REST_URL, _MCP_URL = "https://api.exa.ai", "https://mcp.exa.ai"
+_CATEGORIES = (
+    *("company", "news", "publication", "personal site", "financial report", "people"),
+    *("research paper", "pdf", "github"),
+)
+# The hosted fetch cuts a page at 3,000 characters unless told otherwise.
+_MAX_PAGE_CHARS = 1_000_000
+
+
+class _Item(Shape):
+    url: str
+    title: str | None = None
+    published: str | None = Field(default=None, alias="publishedDate")
+    highlights: list[str] | None = None
+    text: str | None = None
+
+
+class _Status(Shape):
+    error: dict[str, Any] | None = None
+
+
+class _Results(Shape):
+    results: list[_Item]
+    statuses: list[_Status] = Field(default_factory=list)
+
+
+class _Block(Shape):
+    text: str = ""
+
+
+class _ToolResult(Shape):
+    content: list[_Block]
+    is_error: bool = Field(default=False, alias="isError")
+
+
+class _Message(Shape):
+    result: _ToolResult | None = None
+    error: dict[str, Any] | None = None
+
+
+def _rest(path: str, payload: Mapping[str, Any], service: Service) -> _Results:
+    service = replace(service, base_url=service.base_url.removesuffix("/mcp") or _REST_URL)
+    assert service.key
+    return service.parse(service.post(path, payload, {"x-api-key": service.key.header_value()}), _Results)
+
+
+def _mcp(tool: str, arguments: Mapping[str, Any], service: Service) -> str:
+    service = replace(service, base_url=service.base_url or _MCP_URL)
+    given = {name: value for name, value in arguments.items() if value is not None}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": given}}
+    path = f"/mcp?tools={tool}" if "advanced" in tool else "/mcp"
+    reply = service.post(path, call, {"Accept": "application/json, text/event-stream"})
+    # Server-sent events, or else plain JSON.
+    events = re.findall(rb'^data: ?(\{.*"(?:result|error)".*)', reply.body, re.MULTILINE)
+    message = service.parse(replace(reply, body=events[-1]) if events else reply, _Message)
+    if not (message.result or message.error):
+        raise service.changed("neither a result nor an error")
+    text = "\n\n".join(block.text for block in message.result.content) if message.result else ""
+    if message.error or (message.result and message.result.is_error):
+        said = text or str((message.error or {}).get("message", ""))
+        kinds = {r"rate limit|\b429\b": RateLimitedError, r"api key|\b401\b": BadKeyError}
+        kind = next((kind for sign, kind in kinds.items() if re.search(sign, said, re.IGNORECASE)), HttpError)
+        raise service.failure(reply, kind, said=said)
+    return text
+
+
+def _hits_in_text(text: str, service: Service) -> list[Hit]:
+    if text.startswith("No search results found"):
+        return []
+    # Page text can hold the `---` between results, so a result starts at a title with a URL under it.
+    _, *parts = re.split(r"^Title: ?(.*)\nURL: (\S+)", text, flags=re.MULTILINE)
+    if not parts:
+        raise service.changed("no Title and URL lines")
+    hits = []
+    for title, url, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        date = re.search(r"^Published: (\d{4}-\d\d-\d\d)", rest, re.MULTILINE)
+        body = re.search(r"^(?:Highlights|Text):(.*)", rest, re.MULTILINE | re.DOTALL)
+        snippet = re.sub(r"^> ", "", body[1].strip().removesuffix("---"), flags=re.MULTILINE) if body else ""
+        hits.append(Hit("" if title == "N/A" else title, url, snippet, date[1] if date else None))
+    return hits
+
+
+def _hits(found: _Results) -> list[Hit]:
+    return [
+        Hit(
+            item.title or "",
+            item.url,
+            " ".join(item.highlights or [item.text or ""]),
+            (item.published or "")[:10] or None,
+        )
+        for item in found.results
+    ]
+
+
+def search(query: Query, service: Service) -> Answer:
+    category = query.own_choice("category", "exa", _CATEGORIES)
+    unhonoured = {"category"} if query.source == "news" and category != "news" else set()
+    category = "news" if query.source == "news" else category
+    # These two categories answer a date filter with a 400.
+    since = None if category in ("company", "people") else query.since
+    unhonoured |= set() if since else {"time_range"}
+    filters = {
+        "category": category,
+        "userLocation": query.country,
+        "includeDomains": list(query.sites) or None,
+        "startPublishedDate": since and since.strftime("%Y-%m-%dT%H:%M:%S.000Z"),
+    }
+    payload = {"query": query.text, "numResults": query.max_results}
+    if service.key:
+        found = _rest("/search", payload | filters | {"type": "auto", "contents": {"highlights": True}}, service)
+        return Answer(_hits(found), unhonoured)
+    if any(filters.values()):
+        text = _mcp("web_search_advanced_exa", payload | filters | {"textMaxCharacters": 1000}, service)
+    else:
+        text = _mcp("web_search_exa", payload | {"objective": query.text}, service)
+    if text.lstrip().startswith("{"):
+        return Answer(_hits(service.parse(Reply(200, body=text.encode()), _Results)), unhonoured)
+    return Answer(_hits_in_text(text, service), unhonoured)
+
+
+def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage:
+    if not service.key:
+        text = _mcp("web_fetch_exa", {"urls": [url], "maxCharacters": _MAX_PAGE_CHARS}, service)
+        head = re.match(r"# ?(.*)\nURL: (\S+)\n(?:(?:Published|Author): .*\n)*\n?", text)
+        if not head:
+            raise UnreadableError(f"exa could not read the page: {text[:200]}")
+        return FetchedPage(text[head.end() :], head[1], head[2], unhonoured={"max_age_hours"})
+    found = _rest("/contents", {"urls": [url], "text": True, "maxAgeHours": options.get("max_age_hours")}, service)
+    if not found.results:
+        errors = [" ".join(map(str, status.error.values())) for status in found.statuses if status.error]
+        raise UnreadableError(f"exa could not read the page ({'; '.join(errors) or 'no reason given'}).")
+    page = found.results[0]
+    return FetchedPage(page.text or "", page.title or "", page.url)
+
+
+PROVIDER = Provider(
+    "exa",
+    "Exa",
+    search,
+    sources=("web", "news"),
+    honours=("site", "region", "country", "time_range"),
+    own_parameters=("category",),
+    fetch=fetch,
+    fetch_parameters=("max_age_hours",),
+)

@@ -1,0 +1,39 @@
+"""Cleaning what a provider found: web links only, each once, with compact and printable text."""
+
+import re
+from dataclasses import replace
+from urllib.parse import quote
+
+from local_websearch.providers.base import Hit
+from local_websearch.text import one_line, printable
+
+_SNIPPET_CHARS = 400
+_LONG_SNIPPET_CHARS = 40_000
+
+
+def _web_link(url: str | None) -> str | None:
+    url = printable(url or "").strip()
+    if len(url) > 8192 or not re.match(r"https?://[^\s/]", url, re.IGNORECASE):
+        return None
+    return re.sub(r"\s", lambda space: quote(space[0]), url)
+
+
+def _identity(hit: Hit) -> str:
+    host, _, path = (hit.image_url or hit.url).partition("://")[2].partition("/")
+    return f"{host.lower().removeprefix('www.')}/{re.sub(r'#(?![/!]).*', '', path).rstrip('/')}"
+
+
+def cleaned(hits: list[Hit], limit: int, *, long_snippets: bool = False) -> list[Hit]:
+    """At most `limit` pages, and as many images."""
+    kept: dict[str, Hit] = {}
+    for hit in hits:
+        if url := _web_link(hit.url):
+            if long_snippets:
+                snippet = printable(hit.snippet[:_LONG_SNIPPET_CHARS]).strip()
+            else:
+                snippet = one_line(hit.snippet, _SNIPPET_CHARS)
+            title, date = one_line(hit.title, 200), hit.date and one_line(hit.date, 40)
+            hit = replace(hit, title=title, url=url, snippet=snippet, date=date, image_url=_web_link(hit.image_url))
+            kept.setdefault(_identity(hit), hit)
+    pages = [hit for hit in kept.values() if not hit.image_url]
+    return pages[:limit] + [hit for hit in kept.values() if hit.image_url][:limit]

@@ -1,0 +1,83 @@
+"""All providers, and which of them this user has enabled."""
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import UsageError
+from local_websearch.net.service import Service
+from local_websearch.providers import bing, brave, ddgr, exa, firecrawl, local, searxng, tavily
+from local_websearch.providers.base import Provider
+from local_websearch.settings.load import Config
+from local_websearch.text import did_you_mean, one_line
+
+PROVIDERS: dict[str, Provider] = {
+    module.PROVIDER.name: module.PROVIDER for module in (searxng, brave, ddgr, exa, tavily, firecrawl, bing, local)
+}
+DIRECT = "direct"
+FETCHERS = (DIRECT, *(name for name, provider in PROVIDERS.items() if provider.fetch))
+_KEYLESS_ORDER = ("ddgr", "exa", "tavily", "firecrawl", "bing")
+
+
+def check_name(name: str, known: tuple[str, ...], where: str) -> None:
+    if name not in known:
+        raise UsageError(f"Unknown provider {one_line(name, 40)} in {where}. {did_you_mean(name, known)}")
+
+
+def service_for(provider: Provider, config: Config, deadline: Deadline) -> Service:
+    return Service(provider.name, getattr(config.settings, f"{provider.name}_url", ""), config, deadline)
+
+
+def lacks(provider: Provider, config: Config) -> str:
+    """What the user must still supply before the provider can be asked."""
+    if provider.needs_key and provider.name not in config.keys:
+        return f"{provider.name} needs a key: run `local-websearch config set-key {provider.name}`."
+    if provider.name == "searxng" and not config.settings.searxng_url:
+        return "searxng needs the searxng_url setting."
+    return ""
+
+
+def _users_chain(config: Config) -> list[str]:
+    if chosen := config.settings.search_providers:
+        for name in chosen:
+            check_name(name, tuple(PROVIDERS), "search_providers")
+        return list(dict.fromkeys(chosen))
+    own = ["searxng"] if config.settings.searxng_url else []
+    return list(dict.fromkeys([*own, *(name for name in PROVIDERS if name in config.keys), *_KEYLESS_ORDER]))
+
+
+def refused_project_providers(config: Config) -> list[str]:
+    return [name for name in config.project_providers if name not in (*_users_chain(config), "local")]
+
+
+def search_chain(config: Config) -> list[Provider]:
+    """A project may narrow or reorder the user's chain, but add nobody to it."""
+    refused = refused_project_providers(config)
+    names = [name for name in config.project_providers if name not in refused] or _users_chain(config)
+    return [PROVIDERS[name] for name in dict.fromkeys(names)]
+
+
+def named_searcher(name: str, config: Config) -> Provider:
+    check_name(name, tuple(PROVIDERS), "provider")
+    provider, chain = PROVIDERS[name], search_chain(config)
+    if missing := lacks(provider, config):
+        raise UsageError(missing)
+    if provider not in chain and name != "local":
+        enabled = ", ".join(other.name for other in chain)
+        raise UsageError(f"{name} is not enabled. Use one of {enabled}; the user can add it to search_providers.")
+    return provider
+
+
+def fetcher(name: str | None, config: Config) -> Provider | None:
+    """None is our own curl."""
+    chosen = config.settings.fetch_provider
+    check_name(chosen, FETCHERS, "fetch_provider")
+    check_name(name or chosen, FETCHERS, "provider")
+    if name not in (None, DIRECT, chosen):
+        raise UsageError(
+            f"{name} is not enabled for fetching, since it would see the URL. "
+            f"The user can enable it with `local-websearch config set fetch_provider {name}`."
+        )
+    return PROVIDERS.get(name or chosen)
+
+
+def is_configured(name: str, config: Config) -> bool:
+    """Whether the provider's own parameters are worth a model's attention."""
+    return name in config.keys or name in (*config.settings.search_providers, config.settings.fetch_provider)

@@ -1,0 +1,69 @@
+"""The user's own SearXNG instance."""
+
+from typing import Any
+
+from pydantic import Field
+
+from local_websearch.errors import BlockedError, HttpError
+from local_websearch.net.service import Service, Shape
+from local_websearch.providers.base import Answer, Hit, Provider, Query, size_in
+from local_websearch.providers.locales import base_language
+from local_websearch.text import one_line
+
+_SAFETY = {"off": 0, "moderate": 1, "strict": 2}
+
+
+class _Item(Shape):
+    url: str | None
+    title: str | None = None
+    content: str | None = None
+    img_src: str | None = None
+    resolution: str | None = None
+    published: str | None = Field(default=None, alias="publishedDate")
+
+
+class _Results(Shape):
+    results: list[_Item]
+    unresponsive_engines: list[list[Any]] = Field(default_factory=list)
+
+
+def _hit(item: _Item, query: Query) -> Hit:
+    hit = Hit(item.title or "", item.url or "", item.content or "", (item.published or "")[:10] or None)
+    if query.source == "images" and item.img_src:
+        hit.image_url = f"https:{item.img_src}" if item.img_src.startswith("//") else item.img_src
+        hit.width, hit.height = size_in(item.resolution)
+    return hit
+
+
+def search(query: Query, service: Service) -> Answer:
+    # A country can be said only as part of a locale.
+    language = query.language
+    if query.country:
+        language = f"{base_language(language or 'en')}-{query.country}"
+    parameters = {
+        "q": query.text_with_sites,
+        "format": "json",
+        "categories": "general" if query.source == "web" else query.source,
+        "language": language,
+        "time_range": query.period,
+        "safesearch": _SAFETY[query.safe_search],
+    }
+    reply = service.get("/search", parameters)
+    if reply.status == 403:
+        raise HttpError("searxng refused JSON (HTTP 403). Add json to search.formats in its settings.yml.")
+    found = service.parse(reply, _Results)
+    if not found.results and found.unresponsive_engines:
+        engines = one_line(", ".join(": ".join(map(str, engine)) for engine in found.unresponsive_engines))
+        # The instance rests its own engines, so it needs little rest from us.
+        raise BlockedError(f"searxng's engines were blocked or silent ({engines}).", retry_after=10)
+    return Answer([_hit(item, query) for item in found.results])
+
+
+PROVIDER = Provider(
+    "searxng",
+    "Your instance, and the engines that it asks",
+    search,
+    sources=("web", "news", "images"),
+    honours=("site", "region", "country", "language", "time_range", "safe_search"),
+    interval=0.1,
+)

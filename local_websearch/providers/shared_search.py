@@ -1,0 +1,70 @@
+"""Identical searches cost one request: recent ones come from the cache, and concurrent ones share a run."""
+
+import copy
+import threading
+from dataclasses import asdict, dataclass
+
+from local_websearch.deadline import Deadline, Task
+from local_websearch.providers.base import Hit, Provider, Query
+from local_websearch.providers.chain import Found, candidates, run_chain
+from local_websearch.providers.registry import service_for
+from local_websearch.settings.load import Config
+from local_websearch.store.cache import Cache, key_for
+from local_websearch.store.locks import locked
+
+# The run has its own deadline, and needs a moment after it to say what each provider did.
+_REPORTING_SECONDS = 1.5
+
+
+@dataclass
+class _Flight:
+    deadline: Deadline
+    task: Task[Found]
+    callers: int = 0
+
+
+_lock = threading.Lock()
+_flights: dict[tuple[str, float], _Flight] = {}
+
+
+def _search_once(
+    key: str, query: Query, chain: list[Provider], named: bool, config: Config, deadline: Deadline
+) -> Found:
+    lifetime = config.settings.search_cache_seconds if config.settings.cache else 0
+    if not lifetime or chain[0].name == "local":
+        return run_chain(query, chain, config, deadline, named=named)
+    cache = Cache(config.settings, deadline)
+    # Another process with the same search holds this until its answer is in the cache.
+    with locked(cache.folder, f"search-{key}", deadline, keep=False):
+        if (memo := cache.memo(key)) and memo[1] < lifetime:
+            saved, age = memo
+            return Found(
+                saved["provider"], [Hit(**hit) for hit in saved["hits"]], saved["notices"], saved["attempts"], age
+            )
+        found = run_chain(query, chain, config, deadline, named=named)
+        if found.hits and found.provider != "local":
+            cache.keep_memo(key, asdict(found))
+        return found
+
+
+def search(query: Query, provider: str | None, config: Config, seconds: float, caller: Deadline) -> Found:
+    chain = candidates(query, provider, config)
+    services = [service_for(member, config, caller) for member in chain]
+    key = key_for(
+        "search", asdict(query), [(each.name, each.base_url, each.key and each.key.origin) for each in services]
+    )
+    with _lock:
+        if not (flight := _flights.get((key, seconds))):
+            # Not a child of the caller's deadline: the run outlives a caller who leaves while others wait.
+            own = Deadline(seconds)
+            task = Task(lambda: _search_once(key, query, chain, bool(provider), config, own))
+            flight = _flights[key, seconds] = _Flight(own, task)
+        flight.callers += 1
+    try:
+        return copy.deepcopy(flight.task.result(caller.within(seconds + _REPORTING_SECONDS), "searching"))
+    finally:
+        with _lock:
+            flight.callers -= 1
+            if not flight.callers:
+                flight.deadline.cancel()
+                del _flights[key, seconds]

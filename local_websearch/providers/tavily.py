@@ -1,0 +1,111 @@
+"""Tavily, with a key or in its keyless mode."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field
+
+from local_websearch.errors import OutOfCreditError, UnreadableError
+from local_websearch.net.service import Service, Shape
+from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
+
+_MAX_RESULTS = 20
+# Tavily takes English names from a closed list, never a code.
+_COUNTRIES = dict(
+    entry.strip().split(" ", 1)
+    for entry in """AE united arab emirates, AR argentina, AT austria, AU australia, BD bangladesh, BE belgium,
+    BG bulgaria, BR brazil, CA canada, CH switzerland, CL chile, CN china, CO colombia,
+    CZ czech republic, DE germany, DK denmark, EE estonia, EG egypt, ES spain, FI finland,
+    FR france, GB united kingdom, GR greece, HR croatia, HU hungary, ID indonesia, IE ireland,
+    IL israel, IN india, IT italy, JP japan, KE kenya, KR south korea, LT lithuania, LV latvia,
+    MX mexico, MY malaysia, NG nigeria, NL netherlands, NO norway, NZ new zealand, PE peru,
+    PH philippines, PK pakistan, PL poland, PT portugal, RO romania, RS serbia, RU russia,
+    SA saudi arabia, SE sweden, SG singapore, SI slovenia, SK slovakia, TH thailand, TR turkey,
+    TW taiwan, UA ukraine, US united states, VE venezuela, VN vietnam, ZA south africa""".split(",")
+)
+
+
+class _Item(Shape):
+    url: str
+    title: str | None = None
+    content: str | None = None
+    raw_content: str | None = None
+    published_date: str | None = None
+
+
+class _Image(Shape):
+    url: str
+    description: str | None = None
+
+
+class _Failed(Shape):
+    error: str = ""
+
+
+class _Results(Shape):
+    results: list[_Item]
+    images: list[str | _Image] | None = None
+    failed_results: list[_Failed] = Field(default_factory=list)
+
+
+def _post(path: str, payload: Mapping[str, Any], service: Service) -> _Results:
+    reply = service.post(path, payload, service.bearer() or {"X-Tavily-Access-Mode": "keyless"})
+    if not reply.ok:
+        wait = re.search(rb'"retry_after_seconds": *(\d{1,9})', reply.body)
+        kind = OutOfCreditError if reply.status in (432, 433) else None
+        raise service.failure(reply, kind, wait=float(wait[1]) if wait else None)
+    return service.parse(reply, _Results)
+
+
+def _image_hit(image: str | _Image) -> Hit:
+    """Tavily doesn't say which page an image is on."""
+    title, url = ("", image) if isinstance(image, str) else (image.description or "", image.url)
+    return Hit(title, url, image_url=url)
+
+
+def search(query: Query, service: Service) -> Answer:
+    topic = "news" if query.source == "news" else query.own.get("topic", "general")
+    country = _COUNTRIES.get(query.country or "") if topic == "general" else None
+    wants_images = query.source == "images" or query.own.get("include_images", False)
+    payload = {
+        "query": query.text,
+        "max_results": min(query.max_results, _MAX_RESULTS),
+        "topic": topic,
+        "time_range": query.period,
+        "country": country,
+        "include_domains": list(query.sites) or None,
+        "include_images": wants_images or None,
+        "include_image_descriptions": query.source == "images" or None,
+    }
+    found = _post("/search", payload, service)
+    unmet = {"country": not country, "max_results": query.max_results > _MAX_RESULTS}
+    unmet["topic"] = topic != query.own.get("topic")
+    pages = [Hit(item.title or "", item.url, item.content or "", item.published_date) for item in found.results]
+    images = [_image_hit(image) for image in found.images or [] if wants_images]
+    hits = images if query.source == "images" else pages + images
+    return Answer(hits, {name for name, is_unmet in unmet.items() if is_unmet})
+
+
+def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage:
+    found = _post(
+        "/extract", {"urls": [url], "format": "markdown", "extract_depth": options.get("extract_depth")}, service
+    )
+    if not found.results:
+        reasons = "; ".join(failed.error for failed in found.failed_results)
+        raise UnreadableError(f"tavily could not read the page ({reasons or 'no reason given'}).")
+    page = found.results[0]
+    return FetchedPage(page.raw_content or "", page.title or "", page.url)
+
+
+PROVIDER = Provider(
+    "tavily",
+    "Tavily",
+    search,
+    sources=("web", "news", "images"),
+    honours=("site", "region", "country", "time_range"),
+    own_parameters=("topic", "include_images"),
+    interval=0.6,
+    fetch=fetch,
+    fetch_parameters=("extract_depth",),
+)

@@ -1,0 +1,122 @@
+"""GitHub: a file as its raw text, a repository as its README, an issue or pull request with its comments."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import RootModel
+
+from local_websearch.errors import UnreadableError
+from local_websearch.extract.document import Document
+from local_websearch.extract.kinds import kind_of
+from local_websearch.extract.text import decode, markdown_document
+from local_websearch.net.download import Downloader
+from local_websearch.net.service import Shape
+from local_websearch.net.url import Url
+from local_websearch.sites import api
+from local_websearch.sites.thread import Post, thread
+
+_JSON = "application/vnd.github+json"
+_PAGE_SIZE, _MAX_PAGES = 100, 5
+# First path segments that are GitHub's own pages, not owners.
+_NOT_OWNERS = (
+    "about|apps|collections|enterprise|features|marketplace|orgs|resources|settings|sponsors|topics|trending|users"
+)
+_PATH = re.compile(
+    rf"/(?!(?:{_NOT_OWNERS})/)([\w-]+/[\w.-]+?)(?:\.git)?(?:/blob/(.+)|/(?:issues|pull)/(\d+)/?|/?)", re.A
+)
+
+
+class _User(Shape):
+    login: str
+
+
+class _Comment(Shape):
+    id: int = 0
+    user: _User | None = None
+    body: str | None = None
+    created_at: str = ""
+    # Only on a review, or on a comment about a line of code.
+    submitted_at: str | None = None
+    state: str = ""
+    path: str = ""
+    line: int | None = None
+
+    def post(self, role: str, anchor: str) -> Post:
+        place = f"on {self.path}" + (f":{self.line}" if self.line else "") if self.path else ""
+        author = f"{role} by {self.user.login if self.user else 'ghost'}"
+        facts = [author, place, self.state.lower().replace("_", " "), (self.submitted_at or self.created_at)[:10]]
+        return Post(", ".join(filter(None, facts)), (self.body or "").replace("\r\n", "\n"), f"{anchor}{self.id}")
+
+
+class _PullRequest(Shape):
+    merged_at: str | None = None
+
+
+class _Issue(_Comment):
+    title: str
+    comments: int | None = None
+    pull_request: _PullRequest | None = None
+
+
+class _Comments(RootModel[list[_Comment]], defer_build=True):
+    pass
+
+
+def _file(repository: str, path: str, downloader: Downloader) -> Document:
+    reply = api.get(downloader, f"{downloader.settings.github_raw_url}/{repository}/{path}", "*/*")
+    kind = kind_of(reply.body, "text/plain", reply.charset, path)
+    if kind in ("binary", "pdf"):
+        raise UnreadableError(f"not text; fetch https://raw.githubusercontent.com/{repository}/{path}")
+    return Document(decode(reply.body, reply.charset), f"{repository}/{path}", is_markdown=kind == "markdown")
+
+
+def _readme(repository: str, downloader: Downloader) -> Document:
+    url = f"{downloader.settings.github_url}/repos/{repository}/readme"
+    reply = api.get(downloader, url, "application/vnd.github.raw+json")
+    document = markdown_document(decode(reply.body, reply.charset), f"{repository}: README")
+    document.notices.append(f"Its relative links are under https://github.com/{repository}/blob/HEAD/.")
+    return document
+
+
+def _all_comments(url: str, downloader: Downloader, notices: list[str]) -> list[_Comment]:
+    comments: list[_Comment] = []
+    for page in range(1, _MAX_PAGES + 1):
+        reply = api.get(downloader, f"{url}?per_page={_PAGE_SIZE}&page={page}", _JSON)
+        comments += api.parse(reply, _Comments).root
+        if 'rel="next"' not in reply.headers.get("link", ""):
+            return comments
+    notices.append(
+        f"Only the first {len(comments)} comments are here; the rest: {url}?per_page={_PAGE_SIZE}&page={page + 1}"
+    )
+    return comments
+
+
+def _discussion(repository: str, number: str, downloader: Downloader) -> Document:
+    base = f"{downloader.settings.github_url}/repos/{repository}"
+    issue = api.parse(api.get(downloader, f"{base}/issues/{number}", _JSON), _Issue)
+    lists = [(f"issues/{number}/comments", "Comment", "issuecomment-")] if issue.comments != 0 else []
+    if issue.pull_request:
+        issue.state = "merged" if issue.pull_request.merged_at else issue.state
+        lists.append((f"pulls/{number}/reviews", "Review", "pullrequestreview-"))
+        lists.append((f"pulls/{number}/comments", "Comment", "discussion_r"))
+    notices: list[str] = []
+    dated = [
+        (comment.submitted_at or comment.created_at, comment.post(role, anchor))
+        for path, role, anchor in lists
+        for comment in _all_comments(f"{base}/{path}", downloader, notices)
+        if comment.body or comment.state not in ("", "COMMENTED")
+    ]
+    first = issue.post("Pull request" if issue.pull_request else "Issue", "issue-")
+    replies = [post for _, post in sorted(dated, key=lambda entry: entry[0])]
+    return thread(f"{issue.title} ({repository}#{number})", [first, *replies], notices)
+
+
+def reader_for(url: Url) -> Callable[[Downloader], Document] | None:
+    found = _PATH.fullmatch(url.path) if url.host in ("github.com", "www.github.com") else None
+    if not found:
+        return None
+    repository, file, number = found.groups()
+    if file:
+        return partial(_file, repository, file)
+    return partial(_discussion, repository, number) if number else partial(_readme, repository)
