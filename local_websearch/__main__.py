@@ -1,0 +1,3 @@
+from local_websearch.cli import main
+
+main()

@@ -1,0 +1,36 @@
+"""The command line."""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+
+def _leave(code: int) -> NoReturn:
+    """Stop children and exit at once: the interpreter's teardown would add a tenth to a fetch."""
+    if "local_websearch.programs.cleanup" in sys.modules:
+        from local_websearch.programs import cleanup
+
+        cleanup.destroy_all()
+    os._exit(code)
+
+
+def main() -> NoReturn:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda received, _frame: _leave(128 + received))
+    # Looking for pydantic's plugins would read every installed package's metadata.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["fetch"] and not {"--help", "-h", "--fast", "--offset"} & set(arguments):
+        # Before our own imports: trafilatura's start-up is the longest step of a fetch.
+        from local_websearch.programs.trafilatura import start_spare
+
+        start_spare()
+    from local_websearch.cli.app import run
+
+    code = run(arguments)
+    with suppress(OSError):
+        sys.stdout.flush()
+    _leave(code)

@@ -1,0 +1,102 @@
+"""`doctor`: proving that the install works, and with --online, which providers answer."""
+
+import os
+import threading
+from dataclasses import replace
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+
+import click
+
+from local_websearch.cli.printing import configure, write
+from local_websearch.deadline import Deadline, Task
+from local_websearch.errors import UsageError, WebToolError
+from local_websearch.programs import cleanup
+from local_websearch.programs.curl import CURL
+from local_websearch.programs.ddgr import DDGR
+from local_websearch.programs.locate import Program, dotted
+from local_websearch.programs.trafilatura import TRAFILATURA
+from local_websearch.providers.base import Provider, Query
+from local_websearch.providers.chain import run_chain
+from local_websearch.providers.registry import lacks, search_chain
+from local_websearch.settings.load import Config
+from local_websearch.text import one_line
+from local_websearch.tools import registry
+from local_websearch.tools.call import Call
+
+_CODE = "def check():\n    return 'it works'"
+_PROSE = "This page is served from this machine, and read through curl, trafilatura and the reader. " * 4
+_PAGE = f"<html><title>Check</title><article><h1>Check</h1><p>{_PROSE}</p><pre><code>{_CODE}</code></pre></article>"
+_Check = tuple[str, WebToolError | None]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.end_headers()
+        self.wfile.write(_PAGE.encode())
+
+    def log_message(self, format: str, *args: object) -> None:
+        """Say nothing."""
+
+
+def _check_program(program: Program, config: Config) -> _Check:
+    deadline = Deadline(30)
+    try:
+        path = program.find(getattr(config.settings, f"{program.name}_path"), deadline)
+        if not (version := program.version(path, deadline)):
+            raise WebToolError(f"{path} doesn't report a version. Reinstall it.")
+    except WebToolError as error:
+        return f"{program.name:<12} FAILED: {error.message}", error
+    return f"{program.name:<12} {dotted(version):<7} {path}", None
+
+
+def _check_pipeline(config: Config) -> _Check:
+    with HTTPServer(("127.0.0.1", 0), _Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        host = f"127.0.0.1:{server.server_port}"
+        own = {"allow_hosts": [host], "use_proxy": False, "cache": False, "offline": False, "max_output_bytes": 0}
+        settings = config.settings.model_copy(update=own | {"fetch_provider": "direct", "disabled_tools": []})
+        try:
+            result = registry.run("web_fetch", {"url": f"http://{host}/"}, Call(replace(config, settings=settings)))
+            paths = result.details["artifacts"]
+            if paths:
+                cleanup.destroy(Path(os.path.commonpath(paths.values())))
+            if _CODE not in result.content or "xml" not in paths:
+                raise WebToolError(" ".join(result.details["notices"]) or "The page came back changed.")
+        except WebToolError as error:
+            return f"{'fetch':<12} FAILED: {error.message}", error
+        finally:
+            server.shutdown()
+    return f"{'fetch':<12} ok      a page from loopback, through the guard, curl, trafilatura and the reader", None
+
+
+def _check_provider(provider: Provider, config: Config) -> _Check:
+    try:
+        found = run_chain(Query("python documentation", max_results=3), [provider], config, Deadline(10), named=True)
+    except WebToolError as error:
+        return f"{provider.name:<12} {error.kind:<15} {one_line(error.message)}", error
+    outcome = "ok" if found.hits else "empty"
+    return f"{provider.name:<12} {outcome:<15} {len(found.hits)} results in {found.attempts[0]['ms']} ms", None
+
+
+@click.command()
+@click.option("--online", is_flag=True, help="Also send one small query to each enabled search provider.")
+def doctor(online: bool) -> int:
+    """Show each program's path and version, and read a page from a loopback server. Needs no internet."""
+    config = configure()
+    if online and config.settings.offline:
+        raise UsageError("--online can't be used while the offline setting is on.")
+    tasks = [Task(partial(_check_program, program, config)) for program in (CURL, DDGR, TRAFILATURA)]
+    checks = [*(task.result(Deadline(), "checking") for task in tasks), _check_pipeline(config)]
+    write("\n".join(line for line, _ in checks))
+    code = max((error.exit_code for _, error in checks if error), default=0)
+    if online:
+        usable = [each for each in search_chain(config) if each.name != "local" and not lacks(each, config)]
+        tasks = [Task(partial(_check_provider, provider, config)) for provider in usable]
+        checks = [task.result(Deadline(), "checking") for task in tasks]
+        write("\n".join(["", f"{'provider':<12} {'outcome':<15} detail", *(line for line, _ in checks)]))
+        code = code or int(all(error for _, error in checks))
+    return code

@@ -1,0 +1,125 @@
+"""`extract`: local files through the pipeline that reads web pages. Never offered to a model."""
+
+import mimetypes
+import re
+from contextlib import closing
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from local_websearch.cli.printing import configure, write_bare, write_json
+from local_websearch.cli.tool_command import examples, given_values, option_for
+from local_websearch.deadline import Deadline, Task
+from local_websearch.errors import UnreadableError, UsageError, WebToolError
+from local_websearch.extract.document import Document, ExtractOptions
+from local_websearch.extract.pipeline import Source
+from local_websearch.extract.pipeline import extract as extract_document
+from local_websearch.net.download import PAGE_LIMIT, PDF_LIMIT
+from local_websearch.net.url import parse_url
+from local_websearch.programs.trafilatura import Trafilatura
+from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.text import one_line
+from local_websearch.tools.registry import as_failure, envelope
+from local_websearch.tools.web_fetch import FetchRequest
+
+_OPTIONS = [option.name for option in fields(ExtractOptions)]
+_SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html", "xml": ".xml"}
+# Files that share one run of trafilatura, and are in memory together.
+_GROUP_FILES, _GROUP_BYTES = 60, 20 << 20
+_SECONDS_A_GROUP = 120
+
+
+def _source(name: str, url: str) -> Source:
+    try:
+        with click.open_file(name, "rb") as file:
+            body = file.read(PDF_LIMIT.size + 1)
+    except OSError as error:
+        raise UsageError(f"Can't read it: {error.strerror}.") from None
+    # With no type from its name, markup anywhere near the start makes it HTML: a fragment has no <html>.
+    has_markup = b"%PDF-" not in body[:1024] and re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*<", body)
+    source = Source(body, url, mimetypes.guess_type(name)[0] or ("text/html" if has_markup else ""), name=name)
+    limit = PDF_LIMIT if source.kind == "pdf" else PAGE_LIMIT
+    if len(body) > limit.size:
+        raise limit._replace(advice="").error()
+    if source.kind == "binary":
+        raise UnreadableError("It is not HTML, a PDF or text. If it is compressed, unpack it first.")
+    return source
+
+
+def _read(
+    name: str, url: str, options: ExtractOptions, runner: Trafilatura, deadline: Deadline
+) -> Document | WebToolError:
+    try:
+        return extract_document(_source(name, url), options, runner, deadline)
+    except Exception as error:
+        return as_failure(error)
+
+
+def _groups(names: tuple[str, ...]) -> list[list[str]]:
+    groups: list[list[str]] = [[]]
+    total = 0
+    for name in names:
+        size = Path(name).stat().st_size if Path(name).is_file() else 0
+        if groups[-1] and (len(groups[-1]) >= _GROUP_FILES or total + size > _GROUP_BYTES):
+            groups.append([])
+            total = 0
+        groups[-1].append(name)
+        total += size
+    return groups
+
+
+def _targets(names: tuple[str, ...], folder: Path, suffix: str) -> dict[str, Path]:
+    targets = {name: folder / (("stdin" if name == "-" else Path(name).stem) + suffix) for name in names}
+    if len(set(targets.values())) < len(targets):
+        raise UsageError("Two inputs have the same name, so one output would replace the other. Run them apart.")
+    if {target.resolve() for target in targets.values()} & {Path(name).resolve() for name in names}:
+        raise UsageError("An output would replace an input. Choose another --out-dir.")
+    folder.mkdir(parents=True, exist_ok=True)
+    return targets
+
+
+def _report(name: str, outcome: Document | WebToolError, target: Path | None, as_json: bool) -> None:
+    if isinstance(outcome, WebToolError):
+        click.echo(f"Error ({outcome.kind}): {one_line(name)}: {one_line(outcome.message, 600)}", err=True)
+        if as_json:
+            write_json(envelope(outcome))
+        return
+    for notice in outcome.notices:
+        click.echo(f"Note: {one_line(name)}: {one_line(notice, 600)}", err=True)
+    if target:
+        target.write_text(outcome.content.removesuffix("\n") + "\n", encoding="utf-8", errors="replace")
+    if as_json:
+        details = {"file": name, "title": outcome.title, "metadata": outcome.metadata, "notices": outcome.notices}
+        write_json({"ok": True, "text": outcome.content, "details": details})
+    elif not target:
+        write_bare(outcome.content)
+
+
+@click.command(
+    params=[option_for(name, FetchRequest.model_fields[name]) for name in _OPTIONS],
+    epilog=examples(["extract page.html --url https://example.com/page", "extract saved/*.html --out-dir markdown"]),
+)
+@click.argument("files", metavar="FILE...|-", nargs=-1, required=True, type=click.Path(allow_dash=True))
+@click.option("--url", default="", help="The page's address, for its relative links.")
+@click.option("--out-dir", type=click.Path(file_okay=False, path_type=Path), help="Write NAME.md here for each file.")
+@click.option("--json", "as_json", is_flag=True, help='Print a line of {"ok", "text", "details"} for each file.')
+@click.option("--bare", is_flag=True, expose_value=False, hidden=True)
+def extract(files: tuple[str, ...], url: str, out_dir: Path | None, as_json: bool, **values: Any) -> int:
+    """Read local HTML or PDF files as Markdown, whole, the way `fetch` reads pages."""
+    settings = configure().settings
+    options = FetchRequest.parse({"url": url, **given_values(values)}, settings).extract_options()
+    base = str(parse_url(url)) if url else ""
+    targets = _targets(files, out_dir, _SUFFIXES[options.format]) if out_dir else {}
+    code = 0
+    for group in _groups(files):
+        deadline, path = Deadline(_SECONDS_A_GROUP, advice=""), settings.trafilatura_path
+        with closing(TrafilaturaPool(path, len(group), deadline) if len(group) > 1 else Trafilatura(path)) as runner:
+            tasks = [Task(partial(_read, name, base, options, runner, deadline)) for name in group]
+            for name, task in zip(group, tasks, strict=True):
+                outcome = task.result(Deadline(), "extracting")
+                _report(name, outcome, targets.get(name), as_json)
+                code = max(code, outcome.exit_code if isinstance(outcome, WebToolError) else 0)
+    return code

@@ -1,0 +1,99 @@
+"""Running a tool and printing the outcome: as text, bare content or JSON."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from local_websearch.errors import UsageError, WebToolError
+from local_websearch.settings.load import Config, load_config
+from local_websearch.text import one_line, printable
+from local_websearch.tools import registry
+from local_websearch.tools.call import Call, Result
+
+
+def settings_options() -> list[click.Option]:
+    return [
+        click.Option(["--allow-host"], multiple=True, metavar="HOST[:PORT]", help="Let this private host be fetched."),
+        click.Option(["--offline"], is_flag=True, help="Use only the cache."),
+        click.Option(["--max-output-bytes"], metavar="INTEGER", help="Cap on the whole output; 0 for none."),
+    ]
+
+
+def output_options() -> list[click.Option]:
+    return [
+        click.Option(["--json", "as_json"], is_flag=True, help='Print {"ok", "text", "details"}.'),
+        click.Option(["--bare"], is_flag=True, help="Print the whole content, with no header or cap."),
+    ]
+
+
+def take_flags(values: dict[str, Any]) -> dict[str, Any]:
+    """Remove the settings from a command's values, and return those that were given."""
+    flags = {"allow_hosts": ",".join(values.pop("allow_host"))}
+    flags |= {name: values.pop(name) for name in ("offline", "max_output_bytes")}
+    return {name: value for name, value in flags.items() if value}
+
+
+def configure(flags: dict[str, Any] | None = None) -> Config:
+    config = load_config(flags)
+    for warning in registry.warnings(config):
+        click.echo(f"Warning: {warning}", err=True)
+    return config
+
+
+def write(text: str) -> None:
+    """To stdout, in UTF-8 whatever the locale."""
+    sys.stdout.buffer.write(text.encode(errors="replace") + (b"" if text.endswith("\n") else b"\n"))
+    sys.stdout.buffer.flush()
+
+
+def write_json(value: Any) -> None:
+    # json escapes the C0 controls itself; the others are just as able to drive a terminal.
+    text = json.dumps(value, ensure_ascii=False)
+    unsafe = {char for char in set(text) if not printable(char)}
+    write(
+        text.translate({ord(char): json.dumps(char)[1:-1].replace("\x7f", "\\u007f") for char in unsafe})
+        if unsafe
+        else text
+    )
+
+
+def write_bare(content: str) -> None:
+    write("\r\n".join(map(printable, content.split("\r\n"))))
+
+
+def _highlighted(result: Result) -> str:
+    text = result.text
+    for start, end in reversed(result.details.get("highlights", []) if sys.stdout.isatty() else []):
+        text = text[:start] + click.style(text[start:end], reverse=True) + text[end:]
+    return text
+
+
+def _show_progress(message: str) -> None:
+    if sys.stderr.isatty():
+        click.secho(one_line(message, 150), err=True, dim=True)
+
+
+def run_and_print(name: str, arguments: Callable[[], Any], flags: dict[str, Any], *, as_json: bool, bare: bool) -> int:
+    try:
+        if as_json and bare:
+            raise UsageError("Choose --json or --bare, not both.")
+        result = registry.run(name, arguments(), Call(configure(flags), progress=_show_progress))
+    except WebToolError as error:
+        if not as_json:
+            raise
+        write_json(registry.envelope(error))
+        return error.exit_code
+    if as_json:
+        write_json(registry.envelope(result))
+    elif bare:
+        for notice in result.details.get("notices", ()):
+            click.echo(f"Note: {one_line(notice, 600)}", err=True)
+        if (status := result.details.get("status", 200)) >= 300:
+            click.echo(f"Note: HTTP {status}.", err=True)
+        write_bare(result.content)
+    else:
+        write(_highlighted(result))
+    return 0

@@ -1,0 +1,106 @@
+"""batch_web_fetch: several pages side by side, sharing one output budget."""
+
+import threading
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import Any
+
+from pydantic import Field
+
+from local_websearch.deadline import Task
+from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.programs.trafilatura import Trafilatura
+from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.text import byte_size, cut_to_bytes, one_line, printable
+from local_websearch.tools.call import Call, Result
+from local_websearch.tools.output import Output, byte_limit, shifted
+from local_websearch.tools.reading import Reading
+from local_websearch.tools.registry import Tool, as_failure, envelope
+from local_websearch.tools.request import Request
+from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters, load_page
+
+_DOWNLOADS_AT_ONCE = 5
+
+
+class BatchRequest(Request):
+    requests: list[FetchRequest] = Field(min_length=1, max_length=10, kw_only=False)
+
+    @classmethod
+    def translate(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(items := arguments.get("requests"), list | tuple):
+            arguments["requests"] = [{"url": item} if isinstance(item, str) else item for item in items]
+        return arguments
+
+
+def _read(request: FetchRequest, call: Call, pool: Trafilatura, slots: threading.Semaphore) -> Reading | WebToolError:
+    try:
+        # The item's time starts with its turn, so that a slow neighbour doesn't use it up.
+        while not slots.acquire(timeout=call.deadline.next_wait("waiting for a turn")):
+            continue
+        with ExitStack() as slot:
+            slot.callback(slots.release)
+            loaded = load_page(request, call.config, call.deadline.within(request.timeout_ms / 1000), pool, slot.close)
+        reading = Reading(loaded, request, call)
+    except CancelledError:
+        raise
+    except Exception as error:
+        call.progress(f"Failed {request.url}")
+        return as_failure(error)
+    call.progress(f"Fetched {request.url}")
+    return reading
+
+
+def fair_shares(demands: list[int], total: int) -> list[int]:
+    """Equal shares, with what a small item doesn't need going to the others."""
+    shares = [0] * len(demands)
+    for served, index in enumerate(sorted(range(len(demands)), key=demands.__getitem__)):
+        shares[index] = min(demands[index], total // (len(demands) - served))
+        total -= shares[index]
+    return shares
+
+
+def _item(outcome: Reading | WebToolError, url: str, max_bytes: int) -> tuple[str, Result | WebToolError]:
+    if isinstance(outcome, Reading):
+        result = outcome.render(max_bytes)
+        if byte_size(result.text) <= max_bytes:
+            return result.text, result
+        saved = next(iter(result.details["artifacts"].values()), "nowhere")
+        return cut_to_bytes(f"No room; fetch it alone. Saved: {saved}", max_bytes), result
+    text = printable(f"URL: {one_line(url)}\nError ({outcome.kind}): {outcome.message}")
+    return cut_to_bytes(text, max_bytes), outcome
+
+
+def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
+    slots, urls = threading.Semaphore(_DOWNLOADS_AT_ONCE), [item.url for item in request.requests]
+    with closing(TrafilaturaPool(call.settings.trafilatura_path, len(urls), call.deadline)) as pool:
+        tasks = [Task(partial(_read, item, call, pool, slots)) for item in request.requests]
+        outcomes = [task.result(call.deadline, "fetching") for task in tasks]
+
+    marker = Output().marker_line
+    labels = [marker(f"page {number} of {len(urls)}") for number in range(1, len(urls) + 1)]
+    room = byte_limit(call.settings) - sum(len(label) + 3 for label in labels)
+    items = [_item(outcome, url, room) for outcome, url in zip(outcomes, urls, strict=True)]
+    demands = [byte_size(text) for text, _ in items]
+    for index, share in enumerate(fair_shares(demands, room)):
+        if share < demands[index]:
+            items[index] = _item(outcomes[index], urls[index], share)
+
+    text, highlights = "", []
+    for label, (item_text, outcome) in zip(labels, items, strict=True):
+        text += f"{label}\n"
+        highlights += shifted(outcome.details.get("highlights", ()), len(text))
+        text += f"{item_text}\n\n"
+    errors = [outcome for _, outcome in items if isinstance(outcome, WebToolError)]
+    summaries = [{"url": url, **envelope(outcome)} for url, (_, outcome) in zip(urls, items, strict=True)]
+    details = {
+        "items": [{name: value for name, value in summary.items() if name != "text"} for summary in summaries],
+        "notices": [f"{each['url']}: {each['text']}" for each in summaries if not each["ok"]],
+    }
+    if len(errors) == len(items):
+        kinds = {type(error) for error in errors}
+        raise (kinds.pop() if len(kinds) == 1 else WebToolError)(text.rstrip(), **details)
+    content = "\n\n".join(outcome.content for _, outcome in items if isinstance(outcome, Result))
+    return Result(text.rstrip(), details | ({"highlights": highlights} if highlights else {}), content)
+
+
+TOOL = Tool(BatchRequest, batch_web_fetch, hidden_parameters)

@@ -1,0 +1,80 @@
+"""The tools' names and descriptions. It imports no tool, so that help and completion are instant."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    name: str
+    # Its command, and the parameter that the command takes as its argument.
+    command: str
+    argument: str
+    # Written for a model that is choosing its next step. The first sentence is the command's summary.
+    description: str
+    examples: tuple[str, ...]
+
+
+CATALOG = {
+    entry.name: entry
+    for entry in (
+        Entry(
+            "web_search",
+            "search",
+            "query",
+            "Search the web. Returns titles, URLs and snippets; read a result with web_fetch before relying on it.",
+            (
+                "search 'python asyncio timeout'",
+                "search 'release notes' --site github.com --time-range month --max-results 5",
+            ),
+        ),
+        Entry(
+            "web_fetch",
+            "fetch",
+            "url",
+            "Read a page or PDF as Markdown, with exact code and whole threads. On a long page, reach the part you "
+            "need in one call with a #fragment, focus or find_text; a cut result names the offset that continues it.",
+            (
+                "fetch https://docs.python.org/3/library/datetime.html#datetime.datetime.strptime",
+                "fetch docs.python.org/3/library/subprocess.html --find-text capture_output",
+                "fetch example.com example.org",
+                "fetch localhost:3000 --allow-host localhost:3000",
+            ),
+        ),
+        Entry(
+            "batch_web_fetch",
+            "",
+            "",
+            "Read up to 10 pages at once. Each request takes web_fetch's parameters, and fails on its own.",
+            (),
+        ),
+        Entry(
+            "web_get",
+            "get",
+            "url",
+            "GET a URL's raw body: JSON, XML, scripts or HTML source. Any HTTP status is returned as data. "
+            "Other types are saved to a file. Reading parameters work as in web_fetch.",
+            ("get https://api.github.com/repos/curl/curl --find-text stargazers_count",),
+        ),
+        Entry(
+            "web_image",
+            "image",
+            "url",
+            "Look at a PNG, JPEG, WebP or GIF image.",
+            ("image https://www.python.org/static/img/python-logo.png",),
+        ),
+        Entry(
+            "deep_search",
+            "deep-search",
+            "query",
+            "Research a question in one call. Searches, reads the best sources and returns their most relevant "
+            "passages with URLs to cite.",
+            ("deep-search 'how do I cancel an asyncio task' --assigned-site-list docs.python.org",),
+        ),
+        Entry(
+            "image_search",
+            "image-search",
+            "query",
+            "Find images by text, or by a similar image. View one with web_image.",
+            ("image-search 'tcp state diagram'",),
+        ),
+    )
+}

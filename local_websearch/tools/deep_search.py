@@ -1,0 +1,149 @@
+"""deep_search: search, read the sources, and return the passages that answer the question."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from local_websearch.errors import WebToolError
+from local_websearch.extract.document import Document
+from local_websearch.llm.ask import choose_model
+from local_websearch.passages.window import Budget
+from local_websearch.providers import aliyun
+from local_websearch.settings.load import Config
+from local_websearch.text import byte_size, one_line
+from local_websearch.tools.call import Call, Result
+from local_websearch.tools.evidence import Pack, numbered, synthesise
+from local_websearch.tools.output import Output, byte_limit, note_lines, truncation
+from local_websearch.tools.registry import Tool
+from local_websearch.tools.request import AsList, ProviderName, QueryText, Request, Site, Timeout
+from local_websearch.tools.saving import save_document
+from local_websearch.tools.selections import AnswerSelection
+from local_websearch.tools.sources import Sources, gather
+from local_websearch.tools.web_search import base_query
+
+# The summary, the saved path and the marker lines.
+_FRAME_BYTES = 250
+_OUR_NAMES = {"time_range": "freshness", "site": "assigned_site_list"}
+
+
+class DeepSearchRequest(Request):
+    query: QueryText = Field(kw_only=False, description="The question.")
+    freshness: int | None = Field(default=None, ge=1, description="Only sources from the last N days.")
+    assigned_site_list: Annotated[list[Site], AsList] = Field(
+        default=[], max_length=25, description="Only these hosts."
+    )
+    max_sources: int = Field(default=6, ge=1, le=10)
+    max_chars: int = Field(default=12000, ge=1, le=50000)
+    provider: ProviderName | None = Field(default=None, description="A search provider, or aliyun.")
+    timeout_ms: Timeout = 45000
+    enable_search_extension: bool = Field(default=False, description="aliyun: also search vertical domains.")
+    enable_image_output: bool = Field(default=False, description="aliyun: put images in the answer.")
+
+
+def _through_aliyun(request: DeepSearchRequest, call: Call) -> Result:
+    deadline = call.deadline.within(request.given("timeout_ms").get("timeout_ms", aliyun.TIMEOUT_MS) / 1000)
+    service = aliyun.service_for(call.config, deadline, "This provider")
+    call.progress("Asking Aliyun")
+    answer, notices = aliyun.research(
+        request.query,
+        service,
+        freshness=request.freshness,
+        sites=request.assigned_site_list,
+        extension=request.enable_search_extension,
+        images=request.enable_image_output,
+    )
+    notices += ["Aliyun cut its answer off."] * answer.cut_off + (service.key.notices() if service.key else [])
+    notices += ["Not honoured by aliyun: max_sources."] * bool(request.given("max_sources"))
+    saved = save_document(Document(answer.text))
+    notices += saved.notices
+    header = [*([f"Saved: {saved.main}"] if saved.main else []), *note_lines(notices)]
+    output = Output()
+    output.marker("untrusted content follows")
+    room = byte_limit(call.settings) - byte_size("\n".join(header)) - 60
+    model = call.settings.aliyun_deep_search_model
+    shown = AnswerSelection(answer.text, f"aliyun ({model})").write(output, Budget(request.max_chars, room))
+    output.marker("end")
+    details = {"provider": aliyun.NAME, "answer": answer.text, "notices": notices, "artifacts": saved.paths}
+    return Result(
+        output.under(header)[0], details | {"truncation": truncation(shown.text, answer.text, saved.main)}, answer.text
+    )
+
+
+def _gather(request: DeepSearchRequest, call: Call) -> Sources:
+    given = {ours for ours, theirs in _OUR_NAMES.items() if getattr(request, theirs)}
+    query = base_query(request.query, call.settings)
+    query = replace(query, sites=tuple(request.assigned_site_list), days=request.freshness, given=frozenset(given))
+    deadline = call.deadline.within(request.timeout_ms / 1000)
+    sources = gather(query, request.max_sources, request.provider, call, deadline)
+    sources.notices = [notice.replace("time_range", "freshness") for notice in sources.notices]
+    if query.period and request.freshness not in (1, 7, 30, 31, 365, 366) and sources.provider != "exa":
+        sources.notices.append(f"freshness was widened to a {query.period}, the nearest that providers take.")
+    if unused := [name for name in aliyun.OWN_PARAMETERS if getattr(request, name)]:
+        sources.notices.append(f"Not honoured without aliyun: {', '.join(unused)}.")
+    if sources.failed and not sources.pages:
+        lines = [f"- {one_line(each['url'], 200)}: {one_line(each['message'], 200)}" for each in sources.failed]
+        message = "\n".join(["None of the sources could be read. web_search shows their snippets.", *lines])
+        raise WebToolError(message, failed=sources.failed, attempts=sources.attempts)
+    return sources
+
+
+def _from_evidence(request: DeepSearchRequest, call: Call) -> Result:
+    sources = _gather(request, call)
+    notices = sources.notices + [f"Failed ({each['kind']}): {one_line(each['url'], 150)}" for each in sources.failed]
+    room = byte_limit(call.settings) - byte_size("\n".join(note_lines(notices))) - _FRAME_BYTES
+    budget = Budget(request.max_chars, room)
+    # The numbers that an answer cites must not change afterwards, so its room is set aside first.
+    has_model = choose_model(call.config, call.model)
+    evidence = Pack(sources.pages, request.query).within(
+        Budget(budget.chars * 3 // 4, room * 2 // 3) if has_model else budget
+    )
+    answer, answer_notices = synthesise(request.query, evidence, call)
+    whole = "\n\n".join([*filter(None, [answer]), *numbered(evidence)])
+    saved = save_document(Document(whole))
+    notices += answer_notices + saved.notices
+
+    output = Output()
+    output.marker("untrusted content follows")
+    entries = [
+        f"{output.marker_line(f'[{number}] {each.label}')}\n{each.text}" for number, each in enumerate(evidence, 1)
+    ]
+    shown = whole
+    if answer and has_model:
+        left = budget.less("\n".join(entries))
+        left = left._replace(size=left.size - byte_size("\n".join(note_lines(answer_notices))))
+        shown = shown.replace(answer, AnswerSelection(answer, has_model.name).write(output, left).text, 1)
+    for entry in entries:
+        output.write(entry)
+    output.marker("end")
+    if evidence:
+        summary = f"{len(evidence)} passages from {len(sources.pages)} sources, found by {sources.provider}."
+        text = output.under([summary, *([f"Saved: {saved.main}"] if saved.main else []), *note_lines(notices)])[0]
+    else:
+        read = f"No passage of the {len(sources.pages)} sources read fits the question."
+        summary = read if sources.pages else f"No results from {sources.provider}."
+        text = "\n".join([f"{summary} Try other words.", *note_lines(notices)])
+    details: dict[str, Any] = {
+        "provider": sources.provider,
+        "answer": answer,
+        "passages": [each.details(number) for number, each in enumerate(evidence, 1)],
+        "sources": [{"title": one_line(page.document.title), "url": page.url} for page in sources.pages],
+        "failed": sources.failed,
+        "attempts": sources.attempts,
+        "notices": notices,
+        "artifacts": saved.paths,
+        "truncation": truncation(shown, whole, saved.main),
+    }
+    return Result(text, details, whole)
+
+
+def deep_search(request: DeepSearchRequest, call: Call) -> Result:
+    is_default = not request.provider and aliyun.NAME in call.config.keys and not call.settings.offline
+    return (_through_aliyun if is_default or request.provider == aliyun.NAME else _from_evidence)(request, call)
+
+
+def hidden_parameters(config: Config) -> set[str]:
+    return set() if aliyun.NAME in config.keys else set(aliyun.OWN_PARAMETERS)
+
+
+TOOL = Tool(DeepSearchRequest, deep_search, hidden_parameters)
