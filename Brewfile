@@ -1,0 +1,4 @@
+# macOS: brew bundle
+brew "curl"
+brew "python"
+brew "pipx"
