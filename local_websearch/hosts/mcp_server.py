@@ -2,6 +2,7 @@
 
 import base64
 import itertools
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -10,7 +11,7 @@ import anyio
 import anyio.from_thread
 import anyio.lowlevel
 import anyio.to_thread
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -26,6 +27,7 @@ from local_websearch.version import __version__
 
 # Some hosts give up on a call that has been silent for a minute.
 _HEARTBEAT_SECONDS = 5
+_CALLS_AT_ONCE = 16
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=True)
 
 
@@ -36,15 +38,22 @@ def _reply(outcome: Result | WebToolError) -> types.CallToolResult:
     content: list[types.ContentBlock] = [types.TextContent(text=text)]
     for image in outcome.images if isinstance(outcome, Result) else ():
         content.append(types.ImageContent(data=base64.b64encode(image.data).decode(), mime_type=image.media_type))
-    meta: dict[str, Any] = {name: envelope[name] for name in ("details", "error") if name in envelope}
+    meta = {name: envelope[name] for name in ("details", "error") if name in envelope}
+    # Half a surrogate pair, which a page's metadata can hold, would make the SDK fail to write the reply.
+    meta = json.loads(json.dumps(meta, ensure_ascii=False).encode(errors="replace"))
     return types.CallToolResult(content=content, is_error=not envelope["ok"], _meta=meta)
 
 
 def build_server(configure: Callable[[], Config]) -> Server[Any]:
     """Settings are read for each request, so a change needs no restart."""
+    # Not the default limiter: with that one used up by calls, stdin would go unread, and cancellations with it.
+    turns = anyio.CapacityLimiter(_CALLS_AT_ONCE)
 
     async def list_tools(_context: ServerRequestContext[Any], _params: Any) -> types.ListToolsResult:
-        listed = schema.listing(configure())
+        try:
+            listed = schema.listing(configure())
+        except WebToolError as error:
+            raise MCPError(types.INTERNAL_ERROR, error.message) from None
         return types.ListToolsResult(tools=[types.Tool(**tool, annotations=_READ_ONLY) for tool in listed])
 
     async def call_tool(
@@ -75,7 +84,7 @@ def build_server(configure: Callable[[], Config]) -> Server[Any]:
         try:
             async with anyio.create_task_group() as group:
                 group.start_soon(heartbeat)
-                outcome = await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+                outcome = await anyio.to_thread.run_sync(work, abandon_on_cancel=True, limiter=turns)
                 group.cancel_scope.cancel()
         finally:
             deadline.cancel()

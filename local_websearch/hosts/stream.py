@@ -8,10 +8,11 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
-from local_websearch.deadline import Deadline, Task
+from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
 from local_websearch.net.chat import Completion
 from local_websearch.net.service import Shape
+from local_websearch.programs import cleanup
 from local_websearch.settings.load import Config
 from local_websearch.store import artifacts
 from local_websearch.text import one_line
@@ -22,7 +23,7 @@ _MAX_REPLY_BYTES = 10_000_000
 
 
 class _ModelReply(Shape):
-    id: int | None = None
+    id: int
     text: str = ""
     cut_off: bool = False
     error: str | None = None
@@ -30,24 +31,48 @@ class _ModelReply(Shape):
 
 class Stream:
     def __init__(self, replies: BinaryIO, write: Callable[[Any], None]) -> None:
-        self._replies, self._write = replies, write
-        self._writing, self._asking = threading.Lock(), threading.Lock()
+        self._input, self._write = replies, write
+        self._writing, self._arrival = threading.Lock(), threading.Condition()
+        self._has_ended = False
         self._asked = 0
+        self._replies: dict[int, _ModelReply] = {}
+        # Why no more replies will come.
+        self._silence = ""
 
-    def send(self, kind: str, **fields: Any) -> None:
+    def _send(self, kind: str, **fields: Any) -> None:
         with self._writing:
-            self._write({"type": kind, **fields})
+            # Abandoned work may still have something to say, but the result is the last line.
+            if not self._has_ended:
+                self._has_ended = kind == "result"
+                self._write({"type": kind, **fields})
 
-    def ask(self, request: dict[str, Any]) -> Completion:
-        """One request at a time, so each line on stdin answers the last request."""
-        with self._asking:
-            self._asked += 1
-            self.send("model_request", id=self._asked, **request)
-            line = self._replies.readline(_MAX_REPLY_BYTES)
+    def _read_replies(self) -> None:
+        silence = "The host closed stdin without a model reply."
         try:
-            reply = _ModelReply.model_validate_json(line)
-        except ValidationError:
-            raise WebToolError("The host sent no valid model reply.") from None
+            while line := self._input.readline(_MAX_REPLY_BYTES):
+                if line.strip():
+                    reply = _ModelReply.model_validate_json(line)
+                    with self._arrival:
+                        self._replies[reply.id] = reply
+                        self._arrival.notify_all()
+        except (ValidationError, OSError):
+            silence = "The host sent a line that is not a model reply."
+        with self._arrival:
+            self._silence = silence
+            self._arrival.notify_all()
+
+    def ask(self, request: dict[str, Any], deadline: Deadline, doing: str) -> Completion:
+        """A batch asks several questions at once, and the replies may come in any order."""
+        with self._arrival:
+            self._asked = number = self._asked + 1
+        self._send("model_request", id=number, **request)
+        if number == 1:
+            threading.Thread(target=self._read_replies, daemon=True).start()
+        with self._arrival:
+            while (reply := self._replies.pop(number, None)) is None:
+                if self._silence:
+                    raise WebToolError(self._silence)
+                self._arrival.wait(deadline.next_wait(doing))
         if reply.error:
             raise WebToolError(one_line(reply.error))
         return Completion(reply.text, reply.cut_off)
@@ -55,10 +80,12 @@ class Stream:
     def run(self, tool: str, prepare: Callable[[], tuple[Any, Config]], model_name: str | None, context: int) -> int:
         """The exit code. The last line is always the result."""
         outcome: Result | WebToolError
+        # The host can remove only the folders that it is told of, and an aborted call tells of none.
+        artifacts.remove_at_exit()
         try:
             arguments, config = prepare()
             model = _HostModel(model_name, context, self) if model_name else None
-            call = Call(config, progress=lambda message: self.send("progress", message=one_line(message)), model=model)
+            call = Call(config, progress=lambda message: self._send("progress", message=one_line(message)), model=model)
             outcome = registry.run(tool, arguments, call)
         except WebToolError as error:
             outcome = error
@@ -66,8 +93,10 @@ class Stream:
             {"data": base64.b64encode(image.data).decode(), "mime_type": image.media_type}
             for image in (outcome.images if isinstance(outcome, Result) else ())
         ]
-        folders = [str(folder) for folder in artifacts.made_here()]
-        self.send("result", **registry.envelope(outcome), images=images, folders=folders)
+        folders = artifacts.made_here()
+        self._send("result", **registry.envelope(outcome), images=images, folders=list(map(str, folders)))
+        for folder in folders:
+            cleanup.release(folder)
         return 0 if isinstance(outcome, Result) else outcome.exit_code
 
 
@@ -81,5 +110,5 @@ class _HostModel:
         return self.context or None
 
     def complete(self, system: str, prompt: str, max_tokens: int, deadline: Deadline) -> Completion:
-        task = Task(lambda: self.stream.ask({"system": system, "prompt": prompt, "max_tokens": max_tokens}))
-        return task.result(deadline, f"waiting for {self.name}")
+        request = {"system": system, "prompt": prompt, "max_tokens": max_tokens}
+        return self.stream.ask(request, deadline, f"waiting for {self.name}")
