@@ -51,7 +51,7 @@ class WebTools {
     const names = tools.map((tool) => tool.name);
     const taken = this.#pi.getAllTools().filter(({ name }) => names.includes(name) && !this.#registered.has(name));
     for (const { name, sourceInfo } of taken) {
-      warn(ctx, `${name} also comes from ${sourceInfo.source}. Remove that extension: only one of the two is used.`);
+      warn(ctx, `${name} also comes from ${sourceInfo.path}. Remove that extension: only one of the two is used.`);
     }
     const added = names.filter((name) => !this.enabled.includes(name));
     for (const tool of tools) this.#register(tool);
