@@ -54,7 +54,7 @@ def node_program(monkeypatch, closed_url):
 def searcher(service, site, configure):
     """A search provider whose one result is a page of `site`."""
     hit = {"url": site.add("/guide", article()), "title": "Harbour guide", "content": "Berths and cargo."}
-    service.routes["/search"] = Reply({"results": [hit]})
+    service.routes["/search"] = Reply({"results": [hit | {"img_src": f"{site.url}/a.png"}]})
     configure(searxng_url=service.url, search_providers="searxng")
     return service
 

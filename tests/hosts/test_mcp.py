@@ -82,6 +82,14 @@ async def test_a_conversation_over_stdio(mode, searcher, site, stalled, artifact
         assert Path(page.meta["details"]["artifacts"]["markdown"]).exists()
         assert progress[0] == (1, f"Fetching {url}")
 
+        for name, arguments in [
+            ("batch_web_fetch", {"requests": [{"url": url}]}),
+            ("deep_search", {"query": "harbour ledger"}),
+            ("image_search", {"query": "harbour"}),
+        ]:
+            result = await client.call_tool(name, arguments)
+            assert not result.is_error and url in result.content[0].text
+
         async with anyio.create_task_group() as group:
             group.start_soon(client.call_tool, "web_get", {"url": stalled.url, "timeout_ms": 120000})
             assert await happens(stalled.asked)
