@@ -164,6 +164,21 @@ def test_aliyuns_login_is_lent(from_environment, start_pi, agent_folder, model, 
     assert key not in json.dumps([pi.seen, model.turns])
 
 
+def test_a_new_session_or_a_reload_clears_the_files_and_keeps_the_tools(start_pi, site, artifacts):
+    Path("reload.js").write_text(
+        'export default (pi) => pi.registerCommand("again", { handler: (_, c) => c.reload() });'
+    )
+    pi = start_pi("-e", "./reload.js")
+    call = ("web_get", {"url": site.add("/guide", article())})
+    for command in ({"type": "new_session"}, {"type": "prompt", "message": "/again"}):
+        assert not pi.run(call)[0]["isError"] and artifacts()
+        pi.send(id="restart", **command)
+        assert pi.receive(id="restart")["success"]
+        assert not artifacts()
+    assert not pi.run(call)[0]["isError"]
+    assert not pi.notices()
+
+
 def test_pis_own_choice_of_tools_is_kept(start_pi, model):
     start_pi("--tools", "read,web_fetch").run()
     assert set(model.offered()) == {"read", "web_fetch"}

@@ -33,8 +33,8 @@ const ENTRIES = [
     label: ({ config: { settings } }) =>
       `Model: ${settings.smart_query_enabled.value ? settings.smart_query_pi_model.value || "automatic" : "none"}`,
     async choose({ config }, { ui, modelRegistry }) {
-      const models = modelRegistry.getAvailable().map(modelName);
-      const choice = await ui.select("Model for smart_query and deep_search", [AUTOMATIC, "current", NO_MODEL, ...models]);
+      const options = [AUTOMATIC, "current", NO_MODEL, ...modelRegistry.getAvailable().map(modelName)];
+      const choice = await ui.select("Model for smart_query and deep_search", options);
       if (choice === NO_MODEL) return { smart_query_enabled: "false" };
       const turnOn = config.settings.smart_query_enabled.value ? {} : { smart_query_enabled: "" };
       return choice && { ...turnOn, smart_query_pi_model: choice === AUTOMATIC ? "" : choice };
