@@ -78,8 +78,10 @@ def _check_provider(provider: Provider, config: Config) -> _Check:
         found = run_chain(Query("python documentation", max_results=3), [provider], config, Deadline(10), named=True)
     except WebToolError as error:
         return f"{provider.name:<12} {error.kind:<15} {one_line(error.message)}", error
-    outcome = "ok" if found.hits else "empty"
-    return f"{provider.name:<12} {outcome:<15} {len(found.hits)} results in {found.attempts[0]['ms']} ms", None
+    if not found.hits:
+        nothing = WebToolError("No results for a common query: probably a silent block.")
+        return f"{provider.name:<12} {'empty':<15} {nothing.message}", nothing
+    return f"{provider.name:<12} {'ok':<15} {len(found.hits)} results in {found.attempts[0]['ms']} ms", None
 
 
 @click.command()

@@ -29,6 +29,7 @@ from local_websearch.text import duration, one_line
 
 _LIMIT = SizeLimit(10, "service's reply")
 _KIND_BY_STATUS: dict[int, type[WebToolError]] = {401: BadKeyError, 402: OutOfCreditError, 429: RateLimitedError}
+_MESSAGE_FIELDS = ("error", "detail", "message", "msg", "error_message")
 
 
 class Shape(BaseModel):
@@ -44,7 +45,7 @@ def _explanation(data: Any) -> str:
     if isinstance(data, list):
         return "; ".join(map(_explanation, data[:3]))
     if isinstance(data, dict):
-        return next((_explanation(data[key]) for key in ("error", "detail", "message", "msg") if data.get(key)), "")
+        return next((_explanation(data[key]) for key in _MESSAGE_FIELDS if data.get(key)), "")
     return str(data)
 
 
@@ -116,7 +117,10 @@ class Service:
         self, reply: Reply, kind: type[WebToolError] | None = None, *, said: str = "", wait: float | None = None
     ) -> WebToolError:
         """The error for a reply that is one. `kind` overrides what the status usually means."""
-        kind = kind or _KIND_BY_STATUS.get(reply.status, BlockedError if reply.status == 403 else HttpError)
+        # With a key, a 403 declines one request: a feature outside the plan, or a filtered query.
+        kind = kind or _KIND_BY_STATUS.get(
+            reply.status, BlockedError if reply.status == 403 and not self.key else HttpError
+        )
         wait = reply.retry_after if wait is None else wait
         said = said or explanation(reply)
         status = f"(HTTP {reply.status}{f': {one_line(said)}' if said else ''})"

@@ -11,6 +11,7 @@ from local_websearch.errors import UsageError
 from local_websearch.net.service import Service
 
 PERIOD_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
+_FULL_PAGE = 10
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,17 @@ class Query:
         return datetime.now(UTC) - timedelta(days=self.days) if self.days else None
 
     @property
+    def asks_for_filtering(self) -> bool:
+        """For providers whose safe search is a switch, and off unless someone asks for it."""
+        return self.safe_search == "strict" or (self.safe_search == "moderate" and "safe_search" in self.given)
+
+    @property
     def text_with_sites(self) -> str:
         return " ".join([self.text, " OR ".join(f"site:{site}" for site in self.sites)]).strip()
+
+    def unmet_by_one_page(self, hits: int) -> set[str]:
+        """Engines that are read from their result page give one page of about ten."""
+        return {"max_results"} if _FULL_PAGE <= hits < self.max_results else set()
 
     def own_choice(self, name: str, provider: str, choices: tuple[str, ...]) -> str | None:
         value: str | None = self.own.get(name)
@@ -95,6 +105,8 @@ class Provider:
     needs_key: bool = False
     # The least gap between two requests, in seconds.
     interval: float = 0.5
+    # Sources served by another endpoint, whose blocks say nothing about the main one.
+    separate_sources: tuple[str, ...] = ()
     fetch: Callable[[str, Mapping[str, Any], Service], FetchedPage] | None = None
     fetch_parameters: tuple[str, ...] = ()
 

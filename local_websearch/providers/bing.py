@@ -10,7 +10,7 @@ from local_websearch.errors import BlockedError
 from local_websearch.net.service import Service
 from local_websearch.passages.words import key_words, stem, words
 from local_websearch.providers.base import Answer, Hit, Provider, Query, size_in
-from local_websearch.providers.locales import base_language
+from local_websearch.providers.locales import base_language, locale
 
 if TYPE_CHECKING:
     from turbohtml import Document, Element
@@ -53,14 +53,15 @@ def _are_decoys(hits: list[Hit], query: Query) -> bool:
 def _page(query: Query, service: Service) -> "Document":
     import turbohtml
 
-    market = f"{base_language(query.language or 'en')}-{query.country or 'US'}"
+    market = locale(query.country, query.language)
     path, parameters = "/search", {"q": query.text_with_sites, "mkt": market, "adlt": query.safe_search}
     if query.source == "images":
         path = "/images/async"
         parameters |= {"async": "1", "first": "1", "count": "35"}
         parameters |= {"qft": f"filterui:age-lt{query.days * 1440}"} if query.days else {}
     # The header is what really sets the locale.
-    reply = service.get(path, parameters, {"Accept": "text/html", "Accept-Language": f"{market},{market[:-3]};q=0.9"})
+    languages = f"{market},{base_language(market)};q=0.9"
+    reply = service.get(path, parameters, {"Accept": "text/html", "Accept-Language": languages})
     if not reply.ok:
         raise service.failure(reply)
     return turbohtml.parse(reply.body, encoding="utf-8")
@@ -77,8 +78,9 @@ def search(query: Query, service: Service) -> Answer:
     if not hits and not (page.select_one("li.b_no") or "There are no results for" in page.remove("script").text):
         raise service.changed("neither results nor a no-results message")
     if _are_decoys(hits, query):
-        raise BlockedError("Bing blocked the search: it sent decoy results that share no word with the query.")
-    return Answer(hits, set() if query.source == "images" else {"time_range"})
+        # A short rest, since a misspelt query looks the same.
+        raise BlockedError("Bing sent decoy results, which share no word with the query.", retry_after=60)
+    return Answer(hits, set() if query.source == "images" else {"time_range", *query.unmet_by_one_page(len(hits))})
 
 
 PROVIDER = Provider(

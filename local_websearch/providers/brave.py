@@ -9,7 +9,7 @@ from local_websearch.errors import BadKeyError, OutOfCreditError, UsageError, We
 from local_websearch.net.service import Service, Shape
 from local_websearch.programs.http_reply import Reply
 from local_websearch.providers.base import Answer, Hit, Provider, Query, without_markup
-from local_websearch.providers.locales import base_language, is_traditional_chinese
+from local_websearch.providers.locales import NO_REGION, base_language, is_traditional_chinese
 
 # Any other value is answered with a 422.
 _COUNTRIES = """AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB GR HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE
@@ -18,6 +18,7 @@ _LANGUAGES = """ar bg bn ca cs da de el en en-gb es et eu fi fr gl gu he hi hr h
     nl pa pl pt-br pt-pt ro ru sk sl sr sv ta te th tr uk vi zh-hans zh-hant""".split()
 _RENAMED_LANGUAGES = {"ja": "jp", "zh": "zh-hans", "pt": "pt-br", "no": "nb"}
 _MAX_WORDS, _MAX_CHARS, _MAX_WEB_RESULTS = 50, 400, 20
+_CONTEXT_CANDIDATES = 20
 
 
 class _Picture(Shape):
@@ -97,13 +98,16 @@ def search(query: Query, service: Service) -> Answer:
     if len(text) > _MAX_CHARS or len(text.split()) > _MAX_WORDS:
         raise UsageError(f"brave takes at most {_MAX_WORDS} words and {_MAX_CHARS} characters. Shorten the query.")
     country = query.country if query.country in _COUNTRIES else None
+    country = "ALL" if query.region == NO_REGION and not query.country else country
     language = _language(query.language)
     unhonoured = {name for name, value in (("country", country), ("language", language)) if not value}
     parameters: dict[str, Any] = {"q": text, "count": query.max_results, "country": country, "search_lang": language}
     freshness = {"freshness": query.period and f"p{query.period[0]}"}
 
     if query.mode == "context":
-        reply = _get("llm/context", parameters | freshness | {"maximum_number_of_urls": query.max_results}, service)
+        # Here `count` is how many results are considered, not how many come back.
+        counts = {"count": max(query.max_results, _CONTEXT_CANDIDATES), "maximum_number_of_urls": query.max_results}
+        reply = _get("llm/context", parameters | freshness | counts, service)
         pages = service.parse(reply, _Context).grounding.generic
         return Answer([Hit(page.title, page.url, "\n".join(page.snippets)) for page in pages], unhonoured)
     if query.source == "images":

@@ -5,17 +5,34 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from local_websearch.deadline import Deadline
-from local_websearch.errors import BlockedError, CancelledError, NetworkError, TimedOutError, UsageError, WebToolError
+from local_websearch.errors import (
+    BlockedError,
+    CancelledError,
+    MissingProgramError,
+    NetworkError,
+    TimedOutError,
+    UsageError,
+    WebToolError,
+)
 from local_websearch.providers.base import Answer, Hit, Provider, Query
 from local_websearch.providers.hits import cleaned
-from local_websearch.providers.registry import PROVIDERS, lacks, named_searcher, search_chain, service_for
-from local_websearch.providers.turns import turn
+from local_websearch.providers.registry import (
+    PROVIDERS,
+    is_configured,
+    lacks,
+    named_searcher,
+    search_chain,
+    service_for,
+)
+from local_websearch.providers.turns import BusyError, turn
 from local_websearch.settings.load import Config
 
 # A provider that hangs may take this share of the time left, unless it is the last.
 _SHARE = 0.45
 _LOCAL = PROVIDERS["local"]
 _LAST_RESORT_SECONDS = 1.0
+# These fail the same way every time until someone acts, so they are worth a line even when another provider answers.
+_NEEDS_ACTION = ("bad_key", "missing_program", "usage")
 
 
 @dataclass
@@ -43,7 +60,11 @@ def candidates(query: Query, name: str | None, config: Config) -> list[Provider]
         raise UsageError(
             f"{', '.join(other.name for other in chain)} can't search {query.source}. These can: {others}."
         )
-    return able
+
+    def takes_its_parameters(provider: Provider) -> bool:
+        return is_configured(provider.name, config) and not query.own.keys().isdisjoint(provider.own_parameters)
+
+    return sorted(able, key=takes_its_parameters, reverse=True)
 
 
 def _unhonoured(provider: Provider, query: Query, answer: Answer) -> list[str]:
@@ -60,7 +81,7 @@ def _ask(provider: Provider, query: Query, config: Config, deadline: Deadline) -
     if missing := lacks(provider, config):
         raise UsageError(missing)
     service = service_for(provider, config, deadline)
-    with turn(provider, service):
+    with turn(provider, service, query.source):
         answer = provider.search(query, service)
     hits = cleaned(answer.hits, query.max_results, long_snippets=query.mode == "context" or query.extra_snippets)
     if answer.hits and not hits:
@@ -73,12 +94,14 @@ def _ask(provider: Provider, query: Query, config: Config, deadline: Deadline) -
 
 def _total_failure(errors: list[WebToolError], attempts: list[dict[str, Any]]) -> WebToolError:
     kinds = {type(error) for error in errors}
-    if len(errors) == 1:
+    if len(attempts) == 1:
         advice = " Wait, or use another provider." if kinds == {BlockedError} else ""
         return type(errors[0])(errors[0].message + advice, attempts=attempts)
     is_blocked = any(isinstance(error, BlockedError) for error in errors)
     kind = kinds.pop() if len(kinds) == 1 else BlockedError if is_blocked else WebToolError
-    lines = [f"- {attempt['provider']} ({attempt['outcome']}): {attempt['message']}" for attempt in attempts]
+    lines = [
+        f"- {attempt['provider']} ({attempt['outcome']}): {attempt['message'] or 'nothing'}" for attempt in attempts
+    ]
     advice = "Retry later, or see what works from here with `local-websearch doctor --online`."
     return kind("\n".join(["The search failed at every provider:", *lines, advice]), attempts=attempts)
 
@@ -109,7 +132,8 @@ class _Search:
 
     @property
     def network_is_down(self) -> bool:
-        tried = [error for error in self.errors if not error.details.keys() & {"resting", "busy"}]
+        unsent = BusyError, MissingProgramError, UsageError
+        tried = [error for error in self.errors if not (isinstance(error, unsent) or "resting" in error.details)]
         return bool(tried) and all(isinstance(error, NetworkError | TimedOutError) for error in tried)
 
     def conclude(self, found: Found, *notices: str) -> Found:
@@ -117,8 +141,7 @@ class _Search:
         if others:
             summary = ", ".join(f"{other['provider']} ({other['outcome'].replace('_', ' ')})" for other in others)
             found.notices.append(f"Also tried: {summary}.")
-        # These will fail the same way every time, until the user acts.
-        found.notices += [other["message"] for other in others if other["outcome"] in ("bad_key", "missing_program")]
+        found.notices += [other["message"] for other in others if other["outcome"] in _NEEDS_ACTION]
         found.notices += [*filter(None, notices), *self.key_notices]
         found.attempts = self.attempts
         return found
@@ -127,9 +150,13 @@ class _Search:
 def run_chain(query: Query, chain: list[Provider], config: Config, deadline: Deadline, *, named: bool) -> Found:
     search = _Search(query, config)
     doubtful: tuple[Found, str] | None = None
-    for provider in chain:
-        limit = deadline if provider is chain[-1] else deadline.within(deadline.remaining() * _SHARE)
-        found, doubt = search.attempt(provider, limit)
+    waiting = list(chain)
+    while waiting:
+        provider = waiting.pop(0)
+        found, doubt = search.attempt(provider, deadline.within(deadline.remaining() * _SHARE) if waiting else deadline)
+        # One that had no turn soon enough is asked again at the end, with the time that the others leave.
+        if waiting and len(search.attempts) <= len(chain) and search.attempts[-1]["outcome"] == BusyError.kind:
+            waiting.append(provider)
         if found and not doubt and (found.hits or provider is not _LOCAL or len(chain) == 1):
             return search.conclude(found)
         doubtful = (found, doubt) if found and doubt else doubtful

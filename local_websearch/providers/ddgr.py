@@ -2,18 +2,19 @@
 
 import re
 from datetime import UTC, datetime
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 from pydantic import Field
 
-from local_websearch.errors import BlockedError
+from local_websearch.errors import BlockedError, UsageError
 from local_websearch.net.proxy import proxy_for
 from local_websearch.net.service import Service, Shape
 from local_websearch.programs import ddgr
 from local_websearch.programs.http_reply import Reply
 from local_websearch.providers.base import Answer, Hit, Provider, Query, without_markup
-from local_websearch.providers.locales import regions_with
+from local_websearch.providers.locales import NO_REGION, REGIONS, regions_with
 
+_MAX_CHARS = 499
 _SAFETY = {"strict": "1", "moderate": "-1", "off": "-2"}
 _DOUBT = "DuckDuckGo's page held no results; ddgr can't tell that from a silent block."
 
@@ -35,7 +36,7 @@ class _Results(Shape):
 def _region(query: Query) -> tuple[str, set[str]]:
     """DuckDuckGo knows only some pairs. The half that the caller named is the one to keep."""
     named = query.given & {"country", "language"}
-    if not named:
+    if not named and query.region in (NO_REGION, *REGIONS):
         return query.region, set()
     if both := regions_with(query.country, query.language):
         return both[0], set()
@@ -43,7 +44,9 @@ def _region(query: Query) -> tuple[str, set[str]]:
         return by_country[0], {"language"}
     if "language" in named and (by_language := regions_with(None, query.language)):
         return by_language[0], {"country"}
-    return query.region, set(named)
+    if query.region in (NO_REGION, *REGIONS):
+        return query.region, set(named)
+    return NO_REGION, {"region", *named}
 
 
 def _target(link: str) -> str | None:
@@ -51,10 +54,10 @@ def _target(link: str) -> str | None:
     for _ in range(2):
         if not re.match(r"(https?:)?//(\w+\.)?duckduckgo\.com/|/l/", link):
             return link
-        parts = urlsplit(link)
-        if parts.path == "/y.js" or "/ads-by-" in parts.path:
+        path, _, parameters = link.partition("?")
+        if path.endswith("/y.js") or "/ads-by-" in path:
             return None
-        link = parse_qs(parts.query).get("uddg", [link])[0]
+        link = parse_qs(parameters).get("uddg", [link])[0]
     return link
 
 
@@ -109,9 +112,12 @@ def _news_or_images(query: Query, service: Service, region: str) -> list[Hit]:
 
 
 def search(query: Query, service: Service) -> Answer:
+    if len(query.text_with_sites) > _MAX_CHARS:
+        raise UsageError(f"ddgr takes at most {_MAX_CHARS} characters, sites included. Shorten the query.")
     region, unhonoured = _region(query)
     if query.source == "web":
-        return Answer(_web(query, service, region), unhonoured, doubt=_DOUBT)
+        hits = _web(query, service, region)
+        return Answer(hits, unhonoured | query.unmet_by_one_page(len(hits)), doubt=_DOUBT)
     return Answer(_news_or_images(query, service, region), unhonoured)
 
 
@@ -121,4 +127,5 @@ PROVIDER = Provider(
     search,
     sources=("web", "news", "images"),
     honours=("site", "region", "country", "language", "time_range", "safe_search"),
+    separate_sources=("news", "images"),
 )

@@ -11,12 +11,12 @@ from local_websearch.errors import BadKeyError, HttpError, RateLimitedError, Unr
 from local_websearch.net.service import Service, Shape
 from local_websearch.programs.http_reply import Reply
 from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
+from local_websearch.providers.hits import SNIPPET_CHARS
+from local_websearch.text import one_line
 
 _REST_URL, _MCP_URL = "https://api.exa.ai", "https://mcp.exa.ai"
-_CATEGORIES = (
-    *("company", "news", "publication", "personal site", "financial report", "people"),
-    *("research paper", "pdf", "github"),
-)
+_CATEGORIES = ("company", "news", "publication", "personal site", "financial report", "people", "pdf", "github")
+_FORMER_PUBLICATION = "research paper"
 # The hosted fetch cuts a page at 3,000 characters unless told otherwise.
 _MAX_PAGE_CHARS = 1_000_000
 
@@ -36,6 +36,12 @@ class _Status(Shape):
 class _Results(Shape):
     results: list[_Item]
     statuses: list[_Status] = Field(default_factory=list)
+
+
+class _HostedResults(Shape):
+    # The hosted server leaves an empty list out, so the id is what shows that this is a search reply at all.
+    results: list[_Item] | None = None
+    request_id: str | None = Field(default=None, alias="requestId")
 
 
 class _Block(Shape):
@@ -58,7 +64,8 @@ def _rest(path: str, payload: Mapping[str, Any], service: Service) -> _Results:
     return service.parse(service.post(path, payload, {"x-api-key": service.key.header_value()}), _Results)
 
 
-def _mcp(tool: str, arguments: Mapping[str, Any], service: Service) -> str:
+def _mcp(tool: str, arguments: Mapping[str, Any], service: Service) -> list[str]:
+    """The texts of the tool's result."""
     service = replace(service, base_url=service.base_url or _MCP_URL)
     given = {name: value for name, value in arguments.items() if value is not None}
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": given}}
@@ -69,13 +76,16 @@ def _mcp(tool: str, arguments: Mapping[str, Any], service: Service) -> str:
     message = service.parse(replace(reply, body=events[-1]) if events else reply, _Message)
     if not (message.result or message.error):
         raise service.changed("neither a result nor an error")
-    text = "\n\n".join(block.text for block in message.result.content) if message.result else ""
+    texts = [block.text for block in message.result.content] if message.result else []
     if message.error or (message.result and message.result.is_error):
-        said = text or str((message.error or {}).get("message", ""))
-        kinds = {r"rate limit|\b429\b": RateLimitedError, r"api key|\b401\b": BadKeyError}
+        said = " ".join(texts) or str((message.error or {}).get("message", ""))
+        # This one quotes the page's URL, whose words must not be taken for a sign below.
+        if said.startswith("Error fetching"):
+            raise UnreadableError(f"exa could not read the page ({one_line(said.rpartition(': ')[2], 80)}).")
+        kinds = {r"rate limit|\(429\)": RateLimitedError, r"api key|\(401\)": BadKeyError}
         kind = next((kind for sign, kind in kinds.items() if re.search(sign, said, re.IGNORECASE)), HttpError)
         raise service.failure(reply, kind, said=said)
-    return text
+    return texts
 
 
 def _hits_in_text(text: str, service: Service) -> list[Hit]:
@@ -94,20 +104,23 @@ def _hits_in_text(text: str, service: Service) -> list[Hit]:
     return hits
 
 
-def _hits(found: _Results) -> list[Hit]:
-    return [
-        Hit(
-            item.title or "",
-            item.url,
-            " ".join(item.highlights or [item.text or ""]),
-            (item.published or "")[:10] or None,
-        )
-        for item in found.results
-    ]
+def _hit(item: _Item) -> Hit:
+    snippet = " ".join(item.highlights or [item.text or ""])
+    return Hit(item.title or "", item.url, snippet, (item.published or "")[:10] or None)
+
+
+def _hosted_hits(texts: list[str], service: Service) -> list[Hit]:
+    if not (data := next((text for text in texts if text.startswith("{")), None)):
+        return _hits_in_text("\n\n".join(texts), service)
+    found = service.parse(Reply(200, body=data.encode()), _HostedResults)
+    if found.results is None and not found.request_id:
+        raise service.changed("no results")
+    return [_hit(item) for item in found.results or []]
 
 
 def search(query: Query, service: Service) -> Answer:
-    category = query.own_choice("category", "exa", _CATEGORIES)
+    is_renamed = query.own.get("category") == _FORMER_PUBLICATION
+    category = "publication" if is_renamed else query.own_choice("category", "exa", _CATEGORIES)
     unhonoured = {"category"} if query.source == "news" and category != "news" else set()
     category = "news" if query.source == "news" else category
     # These two categories answer a date filter with a 400.
@@ -118,31 +131,33 @@ def search(query: Query, service: Service) -> Answer:
         "userLocation": query.country,
         "includeDomains": list(query.sites) or None,
         "startPublishedDate": since and since.strftime("%Y-%m-%dT%H:%M:%S.000Z"),
+        "moderation": query.asks_for_filtering or None,
     }
     payload = {"query": query.text, "numResults": query.max_results}
     if service.key:
         found = _rest("/search", payload | filters | {"type": "auto", "contents": {"highlights": True}}, service)
-        return Answer(_hits(found), unhonoured)
+        return Answer([_hit(item) for item in found.results], unhonoured)
     if any(filters.values()):
-        text = _mcp("web_search_advanced_exa", payload | filters | {"textMaxCharacters": 1000}, service)
+        # Without a limit it sends every page whole.
+        excerpts = {"textMaxCharacters": SNIPPET_CHARS, "enableHighlights": True}
+        texts = _mcp("web_search_advanced_exa", payload | filters | excerpts, service)
     else:
-        text = _mcp("web_search_exa", payload | {"objective": query.text}, service)
-    if text.lstrip().startswith("{"):
-        return Answer(_hits(service.parse(Reply(200, body=text.encode()), _Results)), unhonoured)
-    return Answer(_hits_in_text(text, service), unhonoured)
+        texts = _mcp("web_search_exa", payload | {"objective": query.text}, service)
+    return Answer(_hosted_hits(texts, service), unhonoured)
 
 
 def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage:
     if not service.key:
-        text = _mcp("web_fetch_exa", {"urls": [url], "maxCharacters": _MAX_PAGE_CHARS}, service)
-        head = re.match(r"# ?(.*)\nURL: (\S+)\n(?:(?:Published|Author): .*\n)*\n?", text)
+        text = "\n\n".join(_mcp("web_fetch_exa", {"urls": [url], "maxCharacters": _MAX_PAGE_CHARS}, service))
+        head = re.match(r"# ?(.*)\nURL: (\S+)(?:\n(?:Published|Author): .*)*\n*", text)
         if not head:
-            raise UnreadableError(f"exa could not read the page: {text[:200]}")
-        return FetchedPage(text[head.end() :], head[1], head[2], unhonoured={"max_age_hours"})
+            raise UnreadableError(f"exa could not read the page ({one_line(text, 200)}).")
+        title = "" if head[1] == "(no title)" else head[1]
+        return FetchedPage(text[head.end() :], title, head[2], unhonoured={"max_age_hours"})
     found = _rest("/contents", {"urls": [url], "text": True, "maxAgeHours": options.get("max_age_hours")}, service)
     if not found.results:
         errors = [" ".join(map(str, status.error.values())) for status in found.statuses if status.error]
-        raise UnreadableError(f"exa could not read the page ({'; '.join(errors) or 'no reason given'}).")
+        raise UnreadableError(f"exa could not read the page ({one_line('; '.join(errors)) or 'no reason given'}).")
     page = found.results[0]
     return FetchedPage(page.text or "", page.title or "", page.url)
 
@@ -152,7 +167,7 @@ PROVIDER = Provider(
     "Exa",
     search,
     sources=("web", "news"),
-    honours=("site", "region", "country", "time_range"),
+    honours=("site", "region", "country", "time_range", "safe_search"),
     own_parameters=("category",),
     fetch=fetch,
     fetch_parameters=("max_age_hours",),

@@ -8,10 +8,11 @@ from pydantic import Field
 from local_websearch.errors import HttpError
 from local_websearch.net.service import Service, Shape
 from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
+from local_websearch.providers.locales import base_language
 
 
 class _Item(Shape):
-    url: str
+    url: str | None = None
     title: str | None = None
     description: str | None = None
     snippet: str | None = None
@@ -42,6 +43,9 @@ class _Reply(Shape):
 
 def _post(path: str, payload: Mapping[str, Any], service: Service) -> _Data:
     reply = service.post(path, payload, service.bearer())
+    if reply.status == 403 and "url" in payload:
+        # It declines that one site, which is no reason to rest it.
+        raise service.failure(reply, HttpError)
     parsed = service.parse(reply, _Reply)
     if not parsed.success:
         raise service.failure(reply, HttpError)
@@ -50,8 +54,15 @@ def _post(path: str, payload: Mapping[str, Any], service: Service) -> _Data:
     return parsed.data
 
 
+def _hit(item: _Item, query: Query) -> Hit:
+    hit = Hit(item.title or "", item.url or "", item.description or item.snippet or "", item.date)
+    if query.source == "images":
+        hit.image_url, hit.width, hit.height = item.image_url, item.width, item.height
+    return hit
+
+
 def search(query: Query, service: Service) -> Answer:
-    category = query.own_choice("category", "firecrawl", ("github", "research", "pdf", "developer"))
+    category = query.own_choice("category", "firecrawl", ("github", "research", "pdf", "developer", "gov"))
     is_web = query.source == "web"
     tbs = query.own.get("tbs") or (query.period and f"qdr:{query.period[0]}")
     payload = {
@@ -61,16 +72,13 @@ def search(query: Query, service: Service) -> Answer:
         "categories": [{"type": category}] if category else None,
         "location": query.own.get("location"),
         "country": query.country,
+        "lang": query.language and base_language(query.language),
         "tbs": tbs if is_web else None,
-        "safe": query.safe_search != "off" if "safe_search" in query.given else None,
+        "safe": query.asks_for_filtering or None,
     }
     items: list[_Item] = getattr(_post("/v2/search", payload, service), query.source) or []
-    hits = [Hit(item.title or "", item.url, item.description or item.snippet or "", item.date) for item in items]
-    if query.source == "images":
-        for hit, item in zip(hits, items, strict=True):
-            hit.image_url, hit.width, hit.height = item.image_url, item.width, item.height
     overruled = {"time_range"} if "tbs" in query.own else set()
-    return Answer(hits, overruled if is_web else {"time_range", "tbs"})
+    return Answer([_hit(item, query) for item in items], overruled if is_web else {"time_range", "tbs"})
 
 
 def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage:
@@ -78,6 +86,8 @@ def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage
         "url": url,
         "formats": ["markdown"],
         "waitFor": options.get("wait_for"),
+        # It refuses a wait of more than half of this.
+        "timeout": max(1000, round(service.deadline.remaining() * 1000), 2 * options.get("wait_for", 0)),
         # Their default is a copy up to two days old, which would make our own cache's ages untrue.
         "maxAge": 0,
     }
@@ -94,7 +104,7 @@ PROVIDER = Provider(
     "Firecrawl",
     search,
     sources=("web", "news", "images"),
-    honours=("site", "region", "country", "time_range", "safe_search"),
+    honours=("site", "region", "country", "language", "time_range", "safe_search"),
     own_parameters=("category", "location", "tbs"),
     fetch=fetch,
     fetch_parameters=("wait_for",),

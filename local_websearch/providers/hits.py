@@ -7,7 +7,7 @@ from urllib.parse import quote
 from local_websearch.providers.base import Hit
 from local_websearch.text import one_line, printable
 
-_SNIPPET_CHARS = 400
+SNIPPET_CHARS = 400
 _LONG_SNIPPET_CHARS = 40_000
 
 
@@ -31,7 +31,7 @@ def cleaned(hits: list[Hit], limit: int, *, long_snippets: bool = False) -> list
             if long_snippets:
                 snippet = printable(hit.snippet[:_LONG_SNIPPET_CHARS]).strip()
             else:
-                snippet = one_line(hit.snippet, _SNIPPET_CHARS)
+                snippet = one_line(hit.snippet, SNIPPET_CHARS)
             title, date = one_line(hit.title, 200), hit.date and one_line(hit.date, 40)
             hit = replace(hit, title=title, url=url, snippet=snippet, date=date, image_url=_web_link(hit.image_url))
             kept.setdefault(_identity(hit), hit)

@@ -1,5 +1,6 @@
 """The user's own SearXNG instance."""
 
+import re
 from typing import Any
 
 from pydantic import Field
@@ -7,10 +8,12 @@ from pydantic import Field
 from local_websearch.errors import BlockedError, HttpError
 from local_websearch.net.service import Service, Shape
 from local_websearch.providers.base import Answer, Hit, Provider, Query, size_in
-from local_websearch.providers.locales import base_language
+from local_websearch.providers.locales import locale
 from local_websearch.text import one_line
 
 _SAFETY = {"off": 0, "moderate": 1, "strict": 2}
+# Words that SearXNG would take for an engine, a redirect, a language or a time limit: !g, !!g, :has, <3.
+_COMMAND = re.compile(r'(?<!\S)(?:!!?\w|:\w|<\d)[^\s"]*')
 
 
 class _Item(Shape):
@@ -35,16 +38,19 @@ def _hit(item: _Item, query: Query) -> Hit:
     return hit
 
 
+def _language(query: Query) -> str | None:
+    """A country can be said only as part of a locale, and a script such as zh-hans is answered with a 400."""
+    if query.country or "-" in (query.language or ""):
+        return locale(query.country, query.language)
+    return query.language
+
+
 def search(query: Query, service: Service) -> Answer:
-    # A country can be said only as part of a locale.
-    language = query.language
-    if query.country:
-        language = f"{base_language(language or 'en')}-{query.country}"
     parameters = {
-        "q": query.text_with_sites,
+        "q": _COMMAND.sub(r'"\g<0>"', query.text_with_sites),
         "format": "json",
         "categories": "general" if query.source == "web" else query.source,
-        "language": language,
+        "language": _language(query),
         "time_range": query.period,
         "safesearch": _SAFETY[query.safe_search],
     }

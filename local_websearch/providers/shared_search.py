@@ -5,6 +5,7 @@ import threading
 from dataclasses import asdict, dataclass
 
 from local_websearch.deadline import Deadline, Task
+from local_websearch.errors import WebToolError
 from local_websearch.providers.base import Hit, Provider, Query
 from local_websearch.providers.chain import Found, candidates, run_chain
 from local_websearch.providers.registry import service_for
@@ -50,9 +51,9 @@ def _search_once(
 def search(query: Query, provider: str | None, config: Config, seconds: float, caller: Deadline) -> Found:
     chain = candidates(query, provider, config)
     services = [service_for(member, config, caller) for member in chain]
-    key = key_for(
-        "search", asdict(query), [(each.name, each.base_url, each.key and each.key.origin) for each in services]
-    )
+    # The saved notices speak of keys and where they were found, so a changed key must not be served them.
+    accounts = [(each.name, each.base_url, each.key and (each.key.origin, each.key.value)) for each in services]
+    key = key_for("search", asdict(query), accounts)
     with _lock:
         if not (flight := _flights.get((key, seconds))):
             # Not a child of the caller's deadline: the run outlives a caller who leaves while others wait.
@@ -62,6 +63,9 @@ def search(query: Query, provider: str | None, config: Config, seconds: float, c
         flight.callers += 1
     try:
         return copy.deepcopy(flight.task.result(caller.within(seconds + _REPORTING_SECONDS), "searching"))
+    except WebToolError as error:
+        # Callers add to what they are given, and this one is shared.
+        raise type(error)(error.message, **copy.deepcopy(error.details)) from None
     finally:
         with _lock:
             flight.callers -= 1

@@ -9,21 +9,10 @@ from pydantic import Field
 from local_websearch.errors import OutOfCreditError, UnreadableError
 from local_websearch.net.service import Service, Shape
 from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
+from local_websearch.providers.countries import COUNTRY_NAMES
+from local_websearch.text import one_line
 
 _MAX_RESULTS = 20
-# Tavily takes English names from a closed list, never a code.
-_COUNTRIES = dict(
-    entry.strip().split(" ", 1)
-    for entry in """AE united arab emirates, AR argentina, AT austria, AU australia, BD bangladesh, BE belgium,
-    BG bulgaria, BR brazil, CA canada, CH switzerland, CL chile, CN china, CO colombia,
-    CZ czech republic, DE germany, DK denmark, EE estonia, EG egypt, ES spain, FI finland,
-    FR france, GB united kingdom, GR greece, HR croatia, HU hungary, ID indonesia, IE ireland,
-    IL israel, IN india, IT italy, JP japan, KE kenya, KR south korea, LT lithuania, LV latvia,
-    MX mexico, MY malaysia, NG nigeria, NL netherlands, NO norway, NZ new zealand, PE peru,
-    PH philippines, PK pakistan, PL poland, PT portugal, RO romania, RS serbia, RU russia,
-    SA saudi arabia, SE sweden, SG singapore, SI slovenia, SK slovakia, TH thailand, TR turkey,
-    TW taiwan, UA ukraine, US united states, VE venezuela, VN vietnam, ZA south africa""".split(",")
-)
 
 
 class _Item(Shape):
@@ -66,7 +55,7 @@ def _image_hit(image: str | _Image) -> Hit:
 
 def search(query: Query, service: Service) -> Answer:
     topic = "news" if query.source == "news" else query.own.get("topic", "general")
-    country = _COUNTRIES.get(query.country or "") if topic == "general" else None
+    country = COUNTRY_NAMES.get(query.country or "") if topic == "general" else None
     wants_images = query.source == "images" or query.own.get("include_images", False)
     payload = {
         "query": query.text,
@@ -92,7 +81,7 @@ def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage
         "/extract", {"urls": [url], "format": "markdown", "extract_depth": options.get("extract_depth")}, service
     )
     if not found.results:
-        reasons = "; ".join(failed.error for failed in found.failed_results)
+        reasons = one_line("; ".join(failed.error for failed in found.failed_results))
         raise UnreadableError(f"tavily could not read the page ({reasons or 'no reason given'}).")
     page = found.results[0]
     return FetchedPage(page.raw_content or "", page.title or "", page.url)

@@ -3,6 +3,7 @@
 import fcntl
 import io
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,9 +20,25 @@ def _open(path: Path) -> BinaryIO:
     return os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "r+b", buffering=0)
 
 
+def _acquire(file: BinaryIO, deadline: Deadline) -> bool:
+    # The holder may be suspended, so half of the time is kept for going on without it.
+    give_up_at = time.monotonic() + deadline.remaining() / 2
+    while True:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= give_up_at:
+                return False
+            deadline.sleep(0.01, "waiting for another process")
+            continue
+        except OSError:
+            pass  # A file system without locks.
+        return True
+
+
 @contextmanager
 def locked(cache_folder: Path, name: str, deadline: Deadline, *, keep: bool = True) -> Iterator[BinaryIO]:
-    """The file, held exclusively. Where it can't be made, an empty stand-in: the call goes on uncoordinated."""
+    """The file, held exclusively. Where it can't be had, an empty stand-in: the call goes on uncoordinated."""
     path = cache_folder / FOLDER_NAME / name
     try:
         file = _open(path)
@@ -29,17 +46,8 @@ def locked(cache_folder: Path, name: str, deadline: Deadline, *, keep: bool = Tr
         yield io.BytesIO()
         return
     with file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                deadline.sleep(0.01, "waiting for another search")
-                continue
-            except OSError:
-                pass  # A file system without locks.
-            break
         try:
-            yield file
+            yield file if _acquire(file, deadline) else io.BytesIO()
         finally:
             if not keep:
                 with suppress(OSError):

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from local_websearch.errors import CancelledError, UsageError, WebToolError
+from local_websearch.errors import CancelledError, WebToolError
 from local_websearch.net.resolve import check, check_without_dns
 from local_websearch.net.url import parse_url
 from local_websearch.providers import aliyun
@@ -18,6 +18,8 @@ from local_websearch.tools.output import byte_limit
 from local_websearch.tools.registry import Tool
 from local_websearch.tools.request import ProviderName, QueryText, Request, Timeout
 from local_websearch.tools.web_search import base_query
+
+_REPORTING_SECONDS = 0.3
 
 
 class ImageSearchRequest(Request):
@@ -49,6 +51,21 @@ def _through_aliyun(request: ImageSearchRequest, call: Call) -> Found:
     return Found(aliyun.NAME, hits, service.key.notices() if service.key else [], [attempt])
 
 
+def _after_failure(failure: WebToolError, request: ImageSearchRequest, call: Call) -> Found:
+    attempts = failure.details.setdefault("attempts", [])
+    try:
+        found = _through_aliyun(request, call)
+    except CancelledError:
+        raise
+    except WebToolError as error:
+        attempts.append({"provider": aliyun.NAME, "outcome": error.kind, "message": error.message})
+        failure.message += f"\nAliyun failed too: {error.message}"
+        raise failure from None
+    found.notices += ["The search providers failed, so Aliyun was asked."] if attempts else []
+    found.attempts[:0] = attempts
+    return found
+
+
 def _by_text(request: ImageSearchRequest, call: Call) -> Found:
     query = replace(base_query(request.query or "", call.settings), source="images", max_results=request.max_results)
     try:
@@ -58,14 +75,14 @@ def _by_text(request: ImageSearchRequest, call: Call) -> Found:
     except WebToolError as error:
         if request.provider or call.settings.offline or aliyun.NAME not in call.config.keys:
             raise
-        found = _through_aliyun(request, call)
-        found.attempts[:0] = error.details.get("attempts", [])
-        found.notices += [] if isinstance(error, UsageError) else ["The search providers failed, so Aliyun was asked."]
-        return found
+        return _after_failure(error, request, call)
 
 
 def image_search(request: ImageSearchRequest, call: Call) -> Result:
     call.progress("Searching for images")
+    if request.given("timeout_ms"):
+        # It covers a fallback to Aliyun too. The providers get a moment more, to report what each of them did.
+        call = replace(call, deadline=call.deadline.within(request.timeout_ms / 1000 + _REPORTING_SECONDS))
     uses_aliyun = request.image_url or request.provider == aliyun.NAME
     return hit_list((_through_aliyun if uses_aliyun else _by_text)(request, call), byte_limit(call.settings))
 

@@ -13,16 +13,19 @@ from local_websearch.errors import (
     NeedsJavaScriptError,
     NetworkError,
     UnreadableError,
+    UsageError,
     WebToolError,
 )
 from local_websearch.extract.document import Document, ExtractOptions
 from local_websearch.extract.pipeline import Source, extract, finish_markdown, xml_run
 from local_websearch.extract.text import markdown_document
 from local_websearch.net.download import Download, Downloader
+from local_websearch.net.guard import is_private
 from local_websearch.net.resolve import check
 from local_websearch.net.url import Url, parse_url
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.settings.load import Config
+from local_websearch.settings.model import Settings
 from local_websearch.store import artifacts
 from local_websearch.store.snapshot import Snapshot
 from local_websearch.tools.failures import USE_A_PROVIDER, check_reply, source_of
@@ -57,17 +60,35 @@ class PageDownload:
         if self.config.settings.offline:
             raise NetworkError(f"Offline, and the cache has no copy of {self.url} that was read with these options.")
         snapshot = None
-        if self.provider and (self.provider_is_named or not self.needs_html):
-            # The provider's fetch is not ours to pin, but a private URL must not even be disclosed.
-            downloader.hops.append(check(self.url, self.config.settings, downloader.deadline))
+        if self.provider and self._provider_may_see(downloader):
             if self.provider_is_named:
                 return self._from_provider(downloader)
             snapshot = self._shortcut(self.provider, self._from_provider, downloader)
         if not snapshot and not self.needs_html and self.config.settings.site_readers:
             snapshot = self._from_site_reader(downloader)
-        snapshot = snapshot or self._from_server(downloader)
+        try:
+            snapshot = snapshot or self._from_server(downloader)
+        except WebToolError as error:
+            error.message = "\n".join([error.message, *self.notices])
+            raise
+        if self.provider_options and snapshot.via != self.provider:
+            self.notices.append(f"Not honoured, since no fetch provider was used: {', '.join(self.provider_options)}.")
         snapshot.document.notices[:0] = self.notices
         return snapshot
+
+    def _provider_may_see(self, downloader: Downloader) -> bool:
+        if self.needs_html and not self.provider_is_named:
+            return False
+        # The provider's fetch is not ours to pin, but a refused URL must not even be disclosed.
+        hop = check(self.url, self.config.settings, downloader.deadline)
+        downloader.hops.append(hop)
+        # Nor is an allowed private one, except to an instance of the user's own, which may be able to reach it.
+        setting = f"{self.provider}_url"
+        if not is_private([hop]) or getattr(self.config.settings, setting) != Settings.model_fields[setting].default:
+            return True
+        if self.provider_is_named:
+            raise UsageError(f"{self.provider} can't reach the private host {hop.host}. Use provider: direct.")
+        return False
 
     def _shortcut(self, name: str, read: Callable[[Downloader], Snapshot], downloader: Downloader) -> Snapshot | None:
         share = downloader.deadline.within(downloader.deadline.remaining() * _SHORTCUT_SHARE)
@@ -77,7 +98,7 @@ class PageDownload:
         except CancelledError:
             raise
         except WebToolError as error:
-            self.notices.append(f"Read the page itself, since {name} failed: {error.message}")
+            self.notices.append(f"Fell back to the page itself, since {name} failed: {error.message}")
             return None
         downloader.hops += own.hops
         return snapshot
@@ -94,10 +115,7 @@ class PageDownload:
         if not page.markdown.strip():
             raise UnreadableError(f"{provider.name} found no text on the page. Try provider: direct.")
         document = markdown_document(page.markdown, page.title)
-        unmet = [
-            *page.unhonoured & self.provider_options.keys(),
-            *self.provider_options.keys() - provider.fetch_parameters,
-        ]
+        unmet = sorted(self.provider_options.keys() - (set(provider.fetch_parameters) - page.unhonoured))
         unmet += ["selector, extractor and the html and xml formats"] if self.needs_html else []
         document.notices += [f"Not honoured by {provider.name}: {', '.join(unmet)}."] if unmet else []
         document.notices += service.key.notices() if service.key else []
@@ -137,8 +155,6 @@ class PageDownload:
             snapshot.file = artifacts.save({name: lambda: source.body}) / name
         else:
             snapshot.document = self._extract(source, downloader)
-        if self.provider_options and not self.notices:
-            self.notices.append(f"Not honoured, since no fetch provider was used: {', '.join(self.provider_options)}.")
         return note_origin(snapshot, download)
 
     def _extract(self, source: Source, downloader: Downloader) -> Document:

@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 
 from local_websearch.errors import CancelledError, WebToolError
 from local_websearch.providers.base import PERIOD_DAYS, Query
-from local_websearch.providers.locales import halves
+from local_websearch.providers.countries import COUNTRY_NAMES
+from local_websearch.providers.locales import NO_REGION, halves
 from local_websearch.providers.registry import PROVIDERS, is_configured
 from local_websearch.providers.shared_search import search
 from local_websearch.settings.load import Config
@@ -71,6 +72,8 @@ class SearchRequest(Request):
             arguments["time_range"] = period
         if level := {"true": "moderate", "on": "moderate", "false": "off"}.get(word("safe_search")):
             arguments["safe_search"] = level
+        if code := next((code for code, name in COUNTRY_NAMES.items() if name == word("country")), None):
+            arguments["country"] = code
         if word("source") in PROVIDERS:
             arguments.setdefault("provider", arguments.pop("source"))
         return arguments
@@ -97,22 +100,22 @@ def _query(request: SearchRequest, settings: Settings) -> Query:
     query = base_query(request.query, settings, request.given("region").get("region"))
     own = {name: value for name, value in request.given(*_OWN_PARAMETERS).items() if value}
     given = {*request.given(*_SHARED_OPTIONS), *own, *["extra_snippets"] * request.extra_snippets}
-    country = (
-        {"all": None, "uk": "GB"}.get(request.country, request.country.upper()) if request.country else query.country
-    )
+    if request.country == "all":
+        query, given = replace(query, region=NO_REGION, country=None), given - {"country"}
+    elif request.country:
+        query = replace(query, country="GB" if request.country == "uk" else request.country.upper())
     return replace(
         query,
         max_results=request.max_results,
         source=request.source,
         mode=request.mode,
         sites=(request.site,) if request.site else (),
-        country=country,
         language=request.language.replace("_", "-") if request.language else query.language,
         days=PERIOD_DAYS.get(request.time_range or ""),
         safe_search=request.safe_search,
         extra_snippets=request.extra_snippets,
         own=own,
-        given=frozenset(given - ({"country"} if request.country == "all" else set())),
+        given=frozenset(given),
     )
 
 
