@@ -13,7 +13,7 @@ from local_websearch.extract.text import decode, markdown_document
 from local_websearch.net.download import Downloader
 from local_websearch.net.service import Shape
 from local_websearch.net.url import Url
-from local_websearch.sites import api
+from local_websearch.sites.api import Api, parse
 from local_websearch.sites.thread import Post, thread
 
 _JSON = "application/vnd.github+json"
@@ -41,9 +41,12 @@ class _Comment(Shape):
     state: str = ""
     path: str = ""
     line: int | None = None
+    # Once a later commit has changed that line, only this is set.
+    original_line: int | None = None
 
     def post(self, role: str, anchor: str) -> Post:
-        place = f"on {self.path}" + (f":{self.line}" if self.line else "") if self.path else ""
+        line = f":{self.line}" if self.line else f":{self.original_line} (outdated)" if self.original_line else ""
+        place = f"on {self.path}{line}" if self.path else ""
         author = f"{role} by {self.user.login if self.user else 'ghost'}"
         facts = [author, place, self.state.lower().replace("_", " "), (self.submitted_at or self.created_at)[:10]]
         return Post(", ".join(filter(None, facts)), (self.body or "").replace("\r\n", "\n"), f"{anchor}{self.id}")
@@ -64,37 +67,41 @@ class _Comments(RootModel[list[_Comment]], defer_build=True):
 
 
 def _file(repository: str, path: str, downloader: Downloader) -> Document:
-    reply = api.get(downloader, f"{downloader.settings.github_raw_url}/{repository}/{path}", "*/*")
+    reply = Api(downloader.settings.github_raw_url, downloader).get(f"/{repository}/{path}", "*/*")
     kind = kind_of(reply.body, "text/plain", reply.charset, path)
-    if kind in ("binary", "pdf"):
-        raise UnreadableError(f"not text; fetch https://raw.githubusercontent.com/{repository}/{path}")
+    if kind == "pdf":
+        from local_websearch.extract.pdf import pdf_document
+
+        return pdf_document(reply.body, downloader.deadline)
+    if kind == "binary":
+        raise UnreadableError(f"not text. The file is at https://raw.githubusercontent.com/{repository}/{path}")
     return Document(decode(reply.body, reply.charset), f"{repository}/{path}", is_markdown=kind == "markdown")
 
 
 def _readme(repository: str, downloader: Downloader) -> Document:
-    url = f"{downloader.settings.github_url}/repos/{repository}/readme"
-    reply = api.get(downloader, url, "application/vnd.github.raw+json")
+    api = Api(downloader.settings.github_url, downloader)
+    reply = api.get(f"/repos/{repository}/readme", "application/vnd.github.raw+json")
     document = markdown_document(decode(reply.body, reply.charset), f"{repository}: README")
+    document.anchors["readme"] = 0
     document.notices.append(f"Its relative links are under https://github.com/{repository}/blob/HEAD/.")
     return document
 
 
-def _all_comments(url: str, downloader: Downloader, notices: list[str]) -> list[_Comment]:
+def _all_comments(path: str, api: Api, notices: list[str]) -> list[_Comment]:
     comments: list[_Comment] = []
+    pages = f"{path}?per_page={_PAGE_SIZE}&page="
     for page in range(1, _MAX_PAGES + 1):
-        reply = api.get(downloader, f"{url}?per_page={_PAGE_SIZE}&page={page}", _JSON)
-        comments += api.parse(reply, _Comments).root
+        reply = api.get(f"{pages}{page}", _JSON)
+        comments += parse(reply, _Comments).root
         if 'rel="next"' not in reply.headers.get("link", ""):
             return comments
-    notices.append(
-        f"Only the first {len(comments)} comments are here; the rest: {url}?per_page={_PAGE_SIZE}&page={page + 1}"
-    )
+    notices.append(f"Only the first {len(comments)} comments are here; the rest: {api.base_url}{pages}{page + 1}")
     return comments
 
 
 def _discussion(repository: str, number: str, downloader: Downloader) -> Document:
-    base = f"{downloader.settings.github_url}/repos/{repository}"
-    issue = api.parse(api.get(downloader, f"{base}/issues/{number}", _JSON), _Issue)
+    api, base = Api(downloader.settings.github_url, downloader), f"/repos/{repository}"
+    issue = parse(api.get(f"{base}/issues/{number}", _JSON), _Issue)
     lists = [(f"issues/{number}/comments", "Comment", "issuecomment-")] if issue.comments != 0 else []
     if issue.pull_request:
         issue.state = "merged" if issue.pull_request.merged_at else issue.state
@@ -104,7 +111,7 @@ def _discussion(repository: str, number: str, downloader: Downloader) -> Documen
     dated = [
         (comment.submitted_at or comment.created_at, comment.post(role, anchor))
         for path, role, anchor in lists
-        for comment in _all_comments(f"{base}/{path}", downloader, notices)
+        for comment in _all_comments(f"{base}/{path}", api, notices)
         if comment.body or comment.state not in ("", "COMMENTED")
     ]
     first = issue.post("Pull request" if issue.pull_request else "Issue", "issue-")

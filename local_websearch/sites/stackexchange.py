@@ -10,7 +10,7 @@ from local_websearch.extract.document import Document
 from local_websearch.net.download import Downloader
 from local_websearch.net.service import Shape
 from local_websearch.net.url import Url
-from local_websearch.sites import api
+from local_websearch.sites.api import Api, parse
 from local_websearch.sites.thread import Post, thread
 
 _HOST = re.compile(
@@ -29,6 +29,7 @@ class _Item(Shape):
     score: int
     title: str = ""
     owner: _Owner | None = None
+    answer_count: int | None = None
     answer_id: int = 0
     is_accepted: bool = False
 
@@ -46,23 +47,29 @@ class _Items(Shape):
     backoff: int = 0
 
 
-def _question(site: str, number: str, downloader: Downloader) -> Document:
-    base = f"{downloader.settings.stackexchange_url.removesuffix('/2.3')}/2.3/questions/{number}"
-    query = f"site={site}&filter=withbody"
-    found = api.parse(api.get(downloader, f"{base}?{query}"), _Items)
-    if not found.items:
-        raise HttpError("no such question")
-    question, page_url = found.items[0], f"https://{site}/questions/{number}"
-    posts = [question.post("Question", page_url)]
+def _answers(path: str, api: Api) -> _Items:
+    """Every page as one, with the last page's flags."""
+    found = _Items(items=[], has_more=True)
     for page in range(1, _MAX_PAGES + 1):
-        # The API bans callers who ask again within the time that it names.
-        downloader.deadline.sleep(found.backoff if page > 1 else 0, "waiting out the API's backoff")
-        url = f"{base}/answers?{query}&sort=votes&order=desc&pagesize=100&page={page}"
-        found = api.parse(api.get(downloader, url), _Items)
-        posts += [answer.post("Answer", page_url) for answer in found.items]
-        if not found.has_more:
-            break
-    notices = [f"Only the {len(posts) - 1} answers with the most votes are here."] if found.has_more else []
+        if found.has_more:
+            api.downloader.deadline.sleep(found.backoff, "waiting out the API's backoff")
+            earlier, found = found, parse(api.get(f"{path}&sort=votes&order=desc&pagesize=100&page={page}"), _Items)
+            found.items[:0] = earlier.items
+    return found
+
+
+def _question(site: str, number: str, downloader: Downloader) -> Document:
+    api = Api(downloader.settings.stackexchange_url.removesuffix("/2.3"), downloader)
+    path, query = f"/2.3/questions/{number}", f"site={site}&filter=withbody"
+    found = parse(api.get(f"{path}?{query}"), _Items)
+    if not found.items:
+        raise HttpError("no such question.")
+    question, page_url = found.items[0], f"https://{site}/questions/{number}"
+    answers = _Items(items=[]) if question.answer_count == 0 else _answers(f"{path}/answers?{query}", api)
+    # A backoff binds each method alone, so it holds from the next question on. Ignoring it earns a ban.
+    api.rest(max(found.backoff, answers.backoff))
+    posts = [question.post("Question", page_url), *(answer.post("Answer", page_url) for answer in answers.items)]
+    notices = [f"Only the {len(answers.items)} answers with the most votes are here."] if answers.has_more else []
     return thread(html.unescape(question.title), posts, notices)
 
 
