@@ -81,7 +81,7 @@ def _check_provider(provider: Provider, config: Config) -> _Check:
     if not found.hits:
         nothing = WebToolError("No results for a common query: probably a silent block.")
         return f"{provider.name:<12} {'empty':<15} {nothing.message}", nothing
-    return f"{provider.name:<12} {'ok':<15} {len(found.hits)} results in {found.attempts[0]['ms']} ms", None
+    return f"{provider.name:<12} {'ok':<15} answered in {found.attempts[0]['ms']} ms", None
 
 
 @click.command()

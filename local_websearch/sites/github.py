@@ -19,8 +19,9 @@ from local_websearch.sites.thread import Post, thread
 _JSON = "application/vnd.github+json"
 _PAGE_SIZE, _MAX_PAGES = 100, 5
 # First path segments that are GitHub's own pages, not owners.
-_NOT_OWNERS = (
-    "about|apps|collections|enterprise|features|marketplace|orgs|resources|settings|sponsors|topics|trending|users"
+_NOT_OWNERS = "|".join(
+    """about advisories apps collections enterprise features login marketplace orgs resources security settings
+    solutions sponsors topics trending users""".split()
 )
 _PATH = re.compile(
     rf"/(?!(?:{_NOT_OWNERS})/)([\w-]+/[\w.-]+?)(?:\.git)?(?:/blob/(.+)|/(?:issues|pull)/(\d+)/?|/?)", re.A

@@ -69,6 +69,12 @@ def test_it_is_a_labelled_last_resort_when_the_network_is_down(web):
     assert failure("web_search", query="crane", provider="exa").kind == "network"
 
 
+def test_a_network_that_hangs_counts_as_down(web, configure):
+    configure(search_providers="exa")
+    web.serve("exa", web.server.stall)
+    assert paths("crane", provider=None, timeout_ms=1000) == ["/cranes"]
+
+
 def test_it_does_not_hide_a_block(web):
     web.serve("exa", replies.limited())
     assert failure("web_search", query="crane").kind == "blocked"

@@ -30,7 +30,7 @@ def test_urls_that_it_reads(path):
 @pytest.mark.parametrize(
     "url",
     [
-        *(f"github.com/{path}" for path in ("ann", "topics/python", "ann/docks/issues", "ann/docks/pull/7/files")),
+        *(f"github.com/{path}" for path in ("ann", "advisories/GHSA-1", "ann/docks/issues", "ann/docks/pull/7/files")),
         *("github.com/ann/docks/tree/main/a", "gist.github.com/ann/1", "github.com.example/ann/docks"),
     ],
 )
