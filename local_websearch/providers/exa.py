@@ -17,7 +17,7 @@ from local_websearch.text import one_line
 _REST_URL, _MCP_URL = "https://api.exa.ai", "https://mcp.exa.ai"
 _CATEGORIES = ("company", "news", "publication", "personal site", "financial report", "people", "pdf", "github")
 _FORMER_PUBLICATION = "research paper"
-# The hosted fetch cuts a page at 3,000 characters unless told otherwise.
+# The hosted fetch cuts a page at 3,000 characters unless told otherwise. It refuses any limit above this one.
 _MAX_PAGE_CHARS = 1_000_000
 
 
