@@ -23,7 +23,8 @@ def main() -> NoReturn:
     # Looking for pydantic's plugins would read every installed package's metadata.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     arguments = sys.argv[1:]
-    if arguments[:1] == ["fetch"] and not {"--help", "-h", "--fast", "--offset"} & set(arguments):
+    reads_a_page = arguments[:1] == ["fetch"] or arguments[:2] == ["call", "web_fetch"]
+    if reads_a_page and not {"--help", "-h", "--fast", "--offset"} & set(arguments):
         # Before our own imports: trafilatura's start-up is the longest step of a fetch.
         from local_websearch.programs.trafilatura import start_spare
 

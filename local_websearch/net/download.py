@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 from local_websearch.deadline import Deadline
 from local_websearch.errors import NetworkError, WebToolError
@@ -47,7 +47,7 @@ class Downloader:
     _cookies: list[tuple[str, str]] = field(default_factory=list)
 
     def get(
-        self, url: Url, accept: str = "*/*", limit: SizeLimit | None = None, into: BinaryIO | None = None
+        self, url: Url, accept: str = "*/*", limit: SizeLimit | None = None, into: IO[bytes] | None = None
     ) -> Download:
         rule: LimitRule = (lambda _reply, _start: limit) if limit else page_limit
         while True:

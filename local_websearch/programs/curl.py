@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import IO
 from urllib.parse import urlsplit
 
 from local_websearch.deadline import Deadline
@@ -116,7 +116,9 @@ def _same_address(first: str, second: str) -> bool:
         return False
 
 
-def _exchange(request: Request, settings: Settings, deadline: Deadline, into: BinaryIO, *, curl_unpacks: bool) -> Reply:
+def _exchange(
+    request: Request, settings: Settings, deadline: Deadline, into: IO[bytes], *, curl_unpacks: bool
+) -> Reply:
     into.seek(0)
     into.truncate()
     argv = [CURL.find(settings.curl_path, deadline), *_arguments(request, settings, deadline.remaining())]
@@ -144,7 +146,7 @@ def _exchange(request: Request, settings: Settings, deadline: Deadline, into: Bi
     return reply
 
 
-def send(request: Request, settings: Settings, deadline: Deadline, into: BinaryIO | None = None) -> Reply:
+def send(request: Request, settings: Settings, deadline: Deadline, into: IO[bytes] | None = None) -> Reply:
     """The reply, with its body in memory or else written to `into`."""
     buffer = io.BytesIO()
     reply = _exchange(request, settings, deadline, into or buffer, curl_unpacks=False)

@@ -5,7 +5,7 @@ import time
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 from local_websearch.errors import NetworkError, TooLargeError
 
@@ -85,7 +85,7 @@ LimitRule = Callable[[Reply, bytes], SizeLimit]
 class BodyWriter:
     """Unpacks gzip here and not in curl, which reports success for a stream that was cut short."""
 
-    def __init__(self, reply: Reply, rule: LimitRule, into: BinaryIO, *, unpack: bool) -> None:
+    def __init__(self, reply: Reply, rule: LimitRule, into: IO[bytes], *, unpack: bool) -> None:
         self._reply, self._rule, self._into = reply, rule, into
         self._claims_gzip = unpack and reply.header("content-encoding").lower() in ("gzip", "x-gzip")
         self._inflater: zlib._Decompress | None = None

@@ -99,7 +99,8 @@ def save(files: Mapping[str, Callable[[], bytes]], holding: str = "") -> Path:
     """Write the files to a new folder, or return the one in which this process already saved `holding`."""
     with _lock:
         earlier = next((path for path, held in reversed(_made.items()) if holding and held == holding), None)
-    if earlier and _inspect(earlier) and all((earlier / name).exists() for name in files):
+    is_in_place = earlier and earlier.parent == Path(tempfile.gettempdir()) and _inspect(earlier)
+    if earlier and is_in_place and all((earlier / name).exists() for name in files):
         os.utime(earlier)
         return earlier
     with new_folder(holding) as folder:

@@ -47,6 +47,17 @@ def _indexable(text: str) -> str:
     return text.translate(spaced) if spaced else text
 
 
+def _shrink(connection: sqlite3.Connection, capacity: int) -> None:
+    """Drop the oldest quarter until the file fits. In bulk, since the index frees space only when rebuilt."""
+    used = """SELECT (page_count - freelist_count) * page_size
+              FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
+    oldest = """DELETE FROM pages WHERE id IN (SELECT id FROM
+                (SELECT id, sum(size) OVER (ORDER BY fetched_at) - size AS older FROM pages)
+                WHERE older < (SELECT sum(size) FROM pages) / 4)"""
+    while connection.execute(used).fetchone()[0] > capacity and connection.execute(oldest).rowcount:
+        connection.execute("INSERT INTO page_words (page_words) VALUES ('optimize')")
+
+
 class Cache:
     def __init__(self, settings: Settings, deadline: Deadline) -> None:
         self._settings = settings
@@ -87,16 +98,12 @@ class Cache:
             connection.execute("DELETE FROM pages WHERE key = ?", (key,))
             if size > capacity:
                 return False
-            connection.execute(
-                """DELETE FROM pages WHERE id IN (SELECT id FROM
-                   (SELECT id, sum(size) OVER (ORDER BY fetched_at DESC) AS total FROM pages) WHERE total > ?)""",
-                (capacity - size,),
-            )
             row = (key, snapshot.fetched_at, size, *texts)
             page_id = connection.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
             if searchable:
                 words = page_id, _indexable(document.title), indexed
                 connection.execute("INSERT INTO page_words (rowid, title, content) VALUES (?, ?, ?)", words)
+            _shrink(connection, capacity)
             return True
 
         return bool(self._attempt(write, writing=True))

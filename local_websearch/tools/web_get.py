@@ -1,7 +1,8 @@
 """web_get: a URL's own body, whatever its status."""
 
+import shutil
+import tempfile
 from functools import partial
-from pathlib import Path
 
 from pydantic import Field
 
@@ -24,6 +25,7 @@ from local_websearch.tools.request import ReadingRequest
 from local_websearch.tools.saving import raw_name
 
 _LIMIT = SizeLimit(100, "body")
+_MAX_IN_MEMORY = 4 << 20
 
 
 class GetRequest(ReadingRequest):
@@ -47,20 +49,20 @@ def _text_document(download: Download, body: bytes, strip: bool) -> tuple[Docume
 
 
 def _download(url: Url, strip: bool, downloader: Downloader) -> Snapshot:
-    with artifacts.new_folder() as folder:
-        path: Path = folder / "raw.part"
-        with artifacts.create(path) as file:
-            download = downloader.get(url, limit=_LIMIT, into=file)
-            file.seek(0)
-            reply = download.reply
-            is_text = is_text_type(reply.media_type) and not looks_binary(file.read(2048), reply.charset)
+    with tempfile.SpooledTemporaryFile(_MAX_IN_MEMORY) as body:
+        download = downloader.get(url, limit=_LIMIT, into=body)
+        reply = download.reply
         snapshot = Snapshot(Document(""), str(download.url), fragment=download.url.fragment)
+        body.seek(0)
+        is_text = is_text_type(reply.media_type) and not looks_binary(body.read(2048), reply.charset)
+        body.seek(0)
         if is_text:
-            snapshot.document, snapshot.may_be_kept = _text_document(download, path.read_bytes(), strip)
-            path.unlink()
-            folder.rmdir()
+            snapshot.document, snapshot.may_be_kept = _text_document(download, body.read(), strip)
         else:
-            snapshot.file = path.rename(folder / raw_name(download.url.path, reply.media_type))
+            with artifacts.new_folder() as folder:
+                snapshot.file = folder / raw_name(download.url.path, reply.media_type)
+                with artifacts.create(snapshot.file) as file:
+                    shutil.copyfileobj(body, file)
     return snapshots.note_origin(snapshot, download)
 
 

@@ -1,6 +1,7 @@
 """Running the product as its users do, and watching its processes."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -44,6 +45,10 @@ def fetch(url, **arguments):
 
 def fetch_failure(url, **arguments):
     return failure("web_fetch", url=url, **{"fast": True} | arguments)
+
+
+def temporary_files():
+    return [path.name for path in Path(os.environ["TMPDIR"]).iterdir()]
 
 
 def wait_until(condition, seconds=10):
