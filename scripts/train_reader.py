@@ -8,15 +8,16 @@ so the next stage learns how far to trust it on new sites.
 
 import argparse
 import json
+import tempfile
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import lightgbm
 import numpy as np
+from catboost import CatBoostClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from wcxb import Sample, load_samples, opinions
@@ -25,29 +26,33 @@ from local_websearch.extract.document import ExtractOptions
 from local_websearch.extract.html.blocks import Block
 from local_websearch.extract.html.dom import Role
 from local_websearch.extract.html.features import Features, words_of
-from local_websearch.extract.html.model import LEAF_SCALE, MODEL_PATH, Forest, Model, predict
+from local_websearch.extract.html.model import LEAF_SCALE, LEAF_ZERO, MODEL_PATH, Model, Tree, predict
 from local_websearch.extract.html.reader import lay_out
 from local_websearch.extract.html.walls import ScriptSigns
+
+Fitted = TypeVar("Fitted")
 
 FOLDS = 5
 PHRASE = 4
 # A term must be in use on this many sites, so that no weight belongs to one site.
 FEWEST_SITES = {"names": 10, "words": 20}
 REGULARISATION = {"names": 0.02, "words": 0.2}
-TREES = 150
+TREES = {"first": 150, "second": 300}
 BOOSTING = {
-    "objective": "cross_entropy",
-    "learning_rate": 0.06,
-    "num_leaves": 20,
-    "min_data_in_leaf": 150,
-    "feature_fraction": 0.3,
-    "lambda_l2": 30,
-    "max_bin": 63,
-    "deterministic": True,
-    "force_col_wise": True,
-    "num_threads": 1,
-    "verbose": -1,
+    "loss_function": "CrossEntropy",
+    "depth": 6,
+    "rsm": 0.3,
+    "border_count": 32,
+    "l2_leaf_reg": 200,
+    "leaf_estimation_iterations": 1,
+    "thread_count": 1,
+    "verbose": 0,
+    "allow_writing_files": False,
 }
+# The learning rate times the number of trees.
+TOTAL_STEP = 18
+# Blocks lighter than this are sampled, which saves two thirds of the time.
+LIGHT = 0.8
 
 
 @dataclass
@@ -95,12 +100,11 @@ def label_blocks(blocks: list[Block], truth: str) -> list[float]:
 
 def make_example(sample: Sample, xml: str | None) -> Example | None:
     page = sample.page()
-    title = page.title
     ScriptSigns.of(page.body)
     layout = lay_out(page, ExtractOptions())
     if not layout.blocks or not sample.truth:
         return None
-    features = Features(layout, title)
+    features = Features(layout, page)
     labels = label_blocks(layout.blocks, sample.truth)
     # A block weighs what it can change its page's F1 by. Rules, not the model, decide on posts and comments.
     page_words = len(words_of(sample.truth)) + 150
@@ -142,46 +146,51 @@ def targets(examples: list[Example]) -> tuple[Any, Any]:
     return np.concatenate([e.labels for e in examples]), np.concatenate([e.weights for e in examples])
 
 
-def fit_forest(examples: list[Example]) -> Forest:
+def fit_forest(examples: list[Example], size: int) -> list[Tree]:
     matrix = np.vstack([np.frombuffer(b"".join(e.columns), np.uint8).reshape(len(e.columns), -1).T for e in examples])
     labels, weights = targets(examples)
-    data = lightgbm.Dataset(matrix[weights > 0].astype(np.float32), labels[weights > 0], weight=weights[weights > 0])
-    booster = lightgbm.train(BOOSTING, data, TREES)
-    return [flatten(tree["tree_structure"]) for tree in booster.dump_model()["tree_info"]]
+    rows = np.random.default_rng(0).random(len(weights)) < weights / LIGHT
+    booster = CatBoostClassifier(iterations=size, learning_rate=TOTAL_STEP / size, **BOOSTING)
+    booster.fit(matrix[rows], labels[rows], sample_weight=np.maximum(weights[rows], LIGHT))
+    with tempfile.NamedTemporaryFile() as file:
+        booster.save_model(file.name, format="json")
+        return [export(tree) for tree in json.loads(Path(file.name).read_bytes())["oblivious_trees"]]
 
 
-def flatten(node: dict[str, Any]) -> list[int]:
-    if "leaf_value" in node:
-        return [-1, round(node["leaf_value"] * LEAF_SCALE)]
-    return [node["split_feature"], int(node["threshold"]), *flatten(node["left_child"]), *flatten(node["right_child"])]
+def export(tree: dict[str, Any]) -> Tree:
+    # CatBoost's first split is the lowest bit of a leaf's number; ours is the highest.
+    splits = tree["splits"][::-1]
+    leaves = np.clip(np.round(np.array(tree["leaf_values"]) * LEAF_SCALE) + LEAF_ZERO, 0, 255)
+    return Tree(
+        columns=[split["float_feature_index"] for split in splits],
+        thresholds=[int(split["border"]) for split in splits],
+        leaves=leaves.astype(np.uint8).tobytes().hex(),
+    )
 
 
-def extend_out_of_fold(
-    examples: list[Example], fit: Callable[[list[Example]], Any], columns: Callable[[Example, Any], Sequence[bytes]]
-) -> Any:
-    """Give each example the columns from a fit on the other folds. Returns the fit on all of them."""
+def out_of_fold(examples: list[Example], fit: Callable[[list[Example]], Fitted]) -> Iterator[tuple[Example, Fitted]]:
+    """Each example with a fit on the other folds."""
     fits = [fit([example for example in examples if example.fold != fold]) for fold in range(FOLDS)]
-    whole = fit(examples)
-    for example in examples:
-        example.columns += columns(example, fits[example.fold])
-    return whole
+    return ((example, fits[example.fold]) for example in examples)
+
+
+def fit_vocabulary(examples: list[Example]) -> tuple[dict[str, float], dict[str, float]]:
+    return fit_terms(examples, "names"), fit_terms(examples, "words")
 
 
 def train(examples: list[Example]) -> Model:
-    names, words = extend_out_of_fold(
-        examples,
-        lambda part: (fit_terms(part, "names"), fit_terms(part, "words")),
-        lambda example, terms: list(example.features.of_vocabulary(*terms)),
-    )
-    first = extend_out_of_fold(
-        examples,
-        fit_forest,
-        lambda example, forest: list(example.features.of_verdicts(predict(forest, example.columns))),
-    )
-    alone = fit_forest(examples)
-    for example in examples:
-        example.columns += example.features.of_verdicts(example.votes)
-    return Model(names=names, words=words, first=first, with_opinion=fit_forest(examples), alone=alone)
+    names, words = fit_vocabulary(examples)
+    for example, vocabulary in out_of_fold(examples, fit_vocabulary):
+        example.columns += example.features.of_vocabulary(*vocabulary)
+    first = fit_forest(examples, TREES["first"])
+    verdicts = []
+    for example, forest in out_of_fold(examples, lambda part: fit_forest(part, TREES["first"])):
+        verdicts.append(predict(forest, example.columns))
+        example.columns += example.features.of_verdicts(verdicts[-1])
+    alone = fit_forest(examples, TREES["second"])
+    for example, verdict in zip(examples, verdicts, strict=True):
+        example.columns += example.features.of_opinion(example.votes, verdict)
+    return Model(names=names, words=words, first=first, with_opinion=fit_forest(examples, TREES["second"]), alone=alone)
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ The model is tuned for the average page. The rules after it protect what an agen
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from local_websearch.extract.html.blocks import Block, Box, Kind, Layout
 from local_websearch.extract.html.dom import HEADINGS, Role, class_of
@@ -21,6 +21,7 @@ _CHROME_NAME = re.compile(
 )
 # On a page this short, showing too much costs little, and the model has little to go by.
 _SHORT_PAGE = 2500
+_SHORT_SECTION = 15
 _LONG_TEXT = 200
 _LOWEST_CUT = 25
 _HIGHEST_CUT = 50
@@ -35,7 +36,9 @@ def choose(layout: Layout, chances: bytes, *, comments: bool) -> list[bool]:
         choice.reference_text,
         choice.prose_among_kept_prose,
         choice.whole_lists,
+        choice.text_of_kept_headings,
         choice.headings_of_kept_text,
+        choice.title,
         choice.footnotes,
     ):
         for number in list(rule()):
@@ -62,21 +65,20 @@ class _Choice:
 
     def __init__(self, layout: Layout, chances: bytes) -> None:
         self.boxes, self.blocks, self.chances = layout.boxes, layout.blocks, chances
-        cut = _cut(self.blocks, chances)
+        # Where nothing is likely, the likeliest blocks stand in.
+        cut = min(_cut(self.blocks, chances), max(chances) * 2 // 3)
         self.kept = [chance >= cut for chance in chances]
         self.reach = list(accumulate((len(block.text) for block in self.blocks), initial=0))
-        self.kept_reach = self.sums_of_kept()
+        lengths = (len(block.text) * keep for block, keep in zip(self.blocks, self.kept, strict=True))
+        self.kept_reach = list(accumulate(lengths, initial=0))
         self.chrome: dict[Box | None, bool] = {None: False}
 
-    def sums_of_kept(self) -> list[int]:
-        lengths = (len(block.text) * keep for block, keep in zip(self.blocks, self.kept, strict=True))
-        return list(accumulate(lengths, initial=0))
+    def kept_length(self, box: Box) -> int:
+        """By the model alone."""
+        return self.kept_reach[box.end] - self.kept_reach[box.start]
 
     def kept_share(self, box: Box) -> float:
-        """Of its text, by the model alone."""
-        return (self.kept_reach[box.end] - self.kept_reach[box.start]) / (
-            self.reach[box.end] - self.reach[box.start] or 1
-        )
+        return self.kept_length(box) / (self.reach[box.end] - self.reach[box.start] or 1)
 
     def dropped(self) -> Iterator[tuple[int, Block]]:
         return ((number, block) for number, block in enumerate(self.blocks) if not self.kept[number])
@@ -92,7 +94,7 @@ class _Choice:
                 or _CHROME_NAME.search(class_of(element)) is not None
                 or (box.tag == "div" and _CHROME_NAME.fullmatch(element.attr("id") or "") is not None)
             )
-            holds_content = 2 * (self.kept_reach[box.end] - self.kept_reach[box.start]) > self.kept_reach[-1]
+            holds_content = 2 * self.kept_length(box) > self.kept_reach[-1]
             is_aside_note = box.tag == "aside" and bool(box.marker)
             self.chrome[box] = self.is_chrome(box.parent) or (
                 named and box.parent is not None and not holds_content and not is_aside_note
@@ -101,8 +103,13 @@ class _Choice:
 
     def all_of_a_short_page(self) -> Iterator[int]:
         content = [number for number, block in enumerate(self.blocks) if not _is_mostly_links(block)]
-        if sum(len(self.blocks[number].text) for number in content) < _SHORT_PAGE or not any(self.kept):
-            yield from (number for number in content if not self.is_chrome(self.blocks[number].box))
+        is_thread = any(block.box.region == Role.POST for block in self.blocks)
+        if sum(len(self.blocks[number].text) for number in content) < _SHORT_PAGE and not is_thread:
+            landmarks = (box for box in reversed(self.boxes) if box.tag in ("main", "article", "body"))
+            main = next((box for box in landmarks if self.kept_length(box) > 0.8 * self.kept_reach[-1]), self.boxes[0])
+            for number in content:
+                if main.start <= number < main.end and not self.is_chrome(self.blocks[number].box):
+                    yield number
 
     def exact_material(self) -> Iterator[int]:
         """Code, signatures and formulas anywhere; tables of data outside the page's chrome."""
@@ -136,11 +143,28 @@ class _Choice:
         return holder is not None and self.kept_share(holder) > 0.6
 
     def prose_among_kept_prose(self) -> Iterator[int]:
+        """The model's doubt alone doesn't drop a plain paragraph from the middle of the text."""
         for number, block in self.dropped():
-            plain = block.box.tag in _PROSE_TAGS and block.kind is not Kind.HEADING
-            if plain and self.chances[number] >= _UNLIKELY and self.is_amid_content(block.box):
-                if not self.is_chrome(block.box):
+            box = block.box
+            loose = box.end - box.start > 1 and self.kept_share(box) > 0.6
+            plain = box.tag in _PROSE_TAGS and block.kind is not Kind.HEADING and self.is_amid_content(box)
+            if (loose or plain) and not self.is_chrome(box):
+                holder = box if loose else box.parent or box
+                before, after = self.kept_reach[holder.start], self.kept_reach[holder.end]
+                inside = before < self.kept_reach[number] < after
+                if self.chances[number] >= _UNLIKELY or ((inside or loose) and not _is_mostly_links(block)):
                     yield number
+
+    def text_of_kept_headings(self) -> Iterator[int]:
+        """Such as the links under "See also"."""
+        headings = [number for number, block in enumerate(self.blocks) if block.kind is Kind.HEADING]
+        for start, end in pairwise([*headings, len(self.blocks)]):
+            holder = self.blocks[start].box
+            while holder.parent and holder.end <= start + 1:
+                holder = holder.parent
+            section = range(start + 1, min(end, holder.end))
+            if self.kept[start] and len(section) < _SHORT_SECTION and not any(self.kept[start + 1 : end]):
+                yield from (number for number in section if not self.is_chrome(self.blocks[number].box))
 
     def whole_lists(self) -> Iterator[int]:
         """A list, quote or admonition with a hole in it misleads."""
@@ -155,12 +179,12 @@ class _Choice:
         follows = False
         for number in reversed(range(len(self.blocks))):
             block = self.blocks[number]
-            if self.kept[number] or block.box.region == Role.POST:
+            if self.kept[number]:
                 follows = True
-            elif follows and block.kind in (Kind.HEADING, Kind.TERM) and not self.is_chrome(block.box):
+            elif follows := follows and block.kind in (Kind.HEADING, Kind.TERM) and not self.is_chrome(block.box):
                 yield number
-            else:
-                follows = False
+
+    def title(self) -> Iterator[int]:
         titles = (
             number for number, block in enumerate(self.blocks) if block.box.tag == "h1" and not _is_mostly_links(block)
         )

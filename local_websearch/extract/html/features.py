@@ -5,26 +5,34 @@ The model's data file refers to columns by position: after any change here, trai
 
 import html
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import accumulate
-from math import log2
+from functools import partial
+from itertools import accumulate, chain, repeat
 
 from local_websearch.extract.html.blocks import Block, Box, Kind, Layout
 from local_websearch.extract.html.dom import HEADINGS, Role
+from local_websearch.extract.html.page import Page
 from local_websearch.extract.html.scopes import Scopes
 
 _WORD = re.compile(r"\w+")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
-_DIGIT = re.compile(r"\d")
 _PRICE = re.compile(r"[$€£¥₹] ?\d")
 _XML_BLOCK_TAG = re.compile(r"</?(?:p|head|item|cell|row|quote|list|table|main|doc|lb)\b[^<>]*>")
 _XML_TAG = re.compile(r"<[^<>]*>")
 _SENTENCE_ENDS = tuple('.!?。！？…”"')
-_TAG_GROUPS = (("p",), ("li",), ("div",), ("td", "dd", "dt"), ("figcaption",))
-_LANDMARKS = ("article", "main", "nav", "header", "footer", "aside", "form", "li", "figure", "blockquote")
+_LANDMARKS = {"article": 1, "main": 2, "li": 4, "nav": 8, "footer": 8, "aside": 8, "header": 8, "form": 8}
+_PAGE_TYPES = (
+    {"article"},
+    {"Article", "NewsArticle", "BlogPosting", "TechArticle"},
+    {"product", "Product", "ProductGroup"},
+    {"ItemList", "CollectionPage", "product.group"},
+)
+_HEADING_LEVELS = {tag: level for level, tag in enumerate(HEADINGS, 1)}
+_size = partial(bisect, sorted({round(1.2**step) for step in range(90)}))
 # A block is judged by how it starts; the rest only costs time.
-_SAMPLE = 400
+_SAMPLE = 300
 
 
 def words_of(text: str) -> list[str]:
@@ -32,98 +40,108 @@ def words_of(text: str) -> list[str]:
 
 
 def _sizes(counts: Iterable[int]) -> bytes:
-    return bytes([int(6 * log2(count + 1)) for count in counts])
+    """On a logarithmic scale."""
+    return bytes(map(_size, counts))
 
 
 def _score_bytes(scores: Iterable[float]) -> bytes:
     return bytes([0 if score < -8 else 255 if score > 7.9 else int(128 + 16 * score) for score in scores])
 
 
-def _neighbours(column: bytes) -> tuple[bytes, bytes]:
-    return b"\0" + column[:-1], column[1:] + b"\0"
+def _with_neighbours(column: bytes) -> tuple[bytes, bytes, bytes]:
+    return column, b"\0" + column[:-1], column[1:] + b"\0"
 
 
 class Features:
-    def __init__(self, layout: Layout, title: str) -> None:
+    def __init__(self, layout: Layout, page: Page) -> None:
         self.layout = layout
+        self.page = page
         self.blocks = layout.blocks
+        self.count = len(self.blocks)
         self.scopes = Scopes(layout)
         self.samples = [block.text[:_SAMPLE] for block in self.blocks]
         self.words = [words_of(sample) for sample in self.samples]
-        self.title_words = set(words_of(title))
         self.names = _names(layout.boxes)
 
     def of_structure(self) -> Iterator[bytes]:
         blocks, scopes = self.blocks, self.scopes
-        lengths = _sizes(len(block.text) for block in blocks)
+        texts = [block.text for block in blocks]
+        lengths = _sizes(map(len, texts))
         linked = bytes([100 * block.linked_characters // (len(block.text) or 1) for block in blocks])
-        sentences = bytes([100 * (len(block.text) > 40 and block.text.endswith(_SENTENCE_ENDS)) for block in blocks])
+        sentences = bytes([100 * (len(text) > 40 and text.endswith(_SENTENCE_ENDS)) for text in texts])
         kinds = bytes([block.kind for block in blocks])
-        counts = Counter(block.text for block in blocks)
-        repeated = bytes([100 * (counts[block.text] > 1) for block in blocks])
-        priced = bytes([100 * bool(_PRICE.search(sample)) for sample in self.samples])
-        for column in (lengths, linked, kinds):
-            yield from (column, *_neighbours(column))
-        yield from (sentences, priced, _sizes(counts[block.text] for block in blocks), self._seen_before())
-        for column in (lengths, linked, sentences, repeated):
-            yield from scopes.averages(column)
-        yield bytes([min(255, sum(priced) // 100)]) * len(blocks)
-        yield from scopes.shares([sentence * (100 - link) for sentence, link in zip(sentences, linked, strict=True)])
-        yield from self._of_text()
-        yield from self._of_place()
-
-    def _seen_before(self) -> bytes:
+        counts = Counter(texts)
         first: dict[str, int] = {}
-        return _sizes(number - first.setdefault(block.text, number) for number, block in enumerate(self.blocks))
+        for column in (lengths, linked, kinds):
+            yield from _with_neighbours(column)
+        yield sentences
+        yield _sizes([counts[text] for text in texts])
+        yield _sizes([number - first.setdefault(text, number) for number, text in enumerate(texts)])
+        for column in (lengths, linked, sentences, bytes([100 * (counts[text] > 1) for text in texts])):
+            yield from scopes.averages(column)
+        yield from scopes.shares([sentence * (100 - link) for sentence, link in zip(sentences, linked, strict=True)])
+        # Teasers and products come as cards, each with a linked heading or a price.
+        yield from self._counts_in_containers(
+            [kind == Kind.HEADING and link > 50 for kind, link in zip(kinds, linked, strict=True)]
+        )
+        yield from self._counts_in_containers([bool(_PRICE.search(sample, 0, 40)) for sample in self.samples])
+        yield from chain(self._of_text(), self._of_place(), self._of_page())
+
+    def _counts_in_containers(self, flags: list[bool]) -> Iterator[bytes]:
+        sums = list(accumulate(flags, initial=0))
+        containers = self.scopes.containers
+        yield from containers.columns(_sizes([sums[end] - sums[start] for start, end in containers.distinct]))
+        yield _sizes(sums[-1:]) * self.count
 
     def _of_text(self) -> Iterator[bytes]:
-        yield bytes([min(100, 100 * block.button_characters // (len(block.text) or 1)) for block in self.blocks])
-        yield bytes([100 * len(_DIGIT.findall(sample)) // (len(sample) or 1) for sample in self.samples])
-        yield bytes([min(sample.count(","), 20) for sample in self.samples])
-        yield bytes([sample.isupper() + 2 * sample.istitle() for sample in self.samples])
+        title = set(words_of(self.page.title))
+        yield bytes([2 * block.button_characters > len(block.text) for block in self.blocks])
         yield bytes([".?!:…".find(sample[-1:]) + 1 for sample in self.samples])
-        yield bytes([100 * len(self.title_words.intersection(words)) // (len(words) or 1) for words in self.words])
-        yield bytes([min(len(block.pieces), 30) for block in self.blocks])
+        yield bytes([100 * len(title.intersection(words)) // (len(words) or 1) for words in self.words])
         # How much of the block's vocabulary the rest of the page shares: teasers and notices are off its topic.
         terms = [{word for word in words if len(word) > 4} for words in self.words]
-        spread = Counter(term for own in terms for term in own)
-        topical = bytes([100 * sum([spread[term] > 2 for term in own]) // (len(own) or 1) for own in terms])
-        yield topical
-        yield from self.scopes.averages(topical)
+        common = {term for term, uses in Counter(chain.from_iterable(terms)).items() if uses > 2}
+        topical = bytes([100 * len(own & common) // (len(own) or 1) for own in terms])
+        yield from (topical, *self.scopes.averages(topical))
 
     def _of_place(self) -> Iterator[bytes]:
-        blocks, scopes = self.blocks, self.scopes
-        count = len(blocks)
-        yield bytes([HEADINGS.index(block.box.tag) + 1 if block.box.tag in HEADINGS else 0 for block in blocks])
-        for tags in _TAG_GROUPS:
-            yield bytes([block.box.tag in tags for block in blocks])
+        blocks, scopes, count, containers = self.blocks, self.scopes, self.count, self.scopes.containers
+        levels = bytes([_HEADING_LEVELS.get(block.box.tag, 0) for block in blocks])
+        yield levels
+        yield bytes([block.box.tag == "p" for block in blocks])
         landmarks: dict[Box | None, int] = {None: 0}
         for box in self.layout.boxes:
-            landmarks[box] = landmarks[box.parent] | (box.tag in _LANDMARKS and 1 << _LANDMARKS.index(box.tag))
+            landmarks[box] = landmarks[box.parent] | _LANDMARKS.get(box.tag, 0)
         inside = [landmarks[block.box] for block in blocks]
-        for bit in range(len(_LANDMARKS)):
-            yield bytes([flags >> bit & 1 for flags in inside])
+        for bit in (1, 2, 4, 8):
+            yield bytes([flags & bit for flags in inside])
         yield bytes([100 * number // count for number in range(count)])
         yield bytes([100 * before // scopes.reach[-1] for before in scopes.reach[:-1]])
-        title = next((number for number, block in enumerate(blocks) if block.box.tag == "h1"), None)
-        if title is None:
-            yield from [bytes(count)] * 2
-        else:
-            yield bytes([128 + max(-100, min(100, number - title)) for number in range(count)])
-            yield bytes(
-                [1 + sum(boxes[n].start <= title < boxes[n].end for boxes in scopes.containers) for n in range(count)]
-            )
-        for spans in scopes.spans[:6]:
-            yield _sizes(end - start for start, end in spans)
-            yield _sizes(scopes.reach[end] - scopes.reach[start] for start, end in spans)
-        for spans in (scopes.spans[0], scopes.spans[4]):
+        title = levels.find(1)
+        yield (
+            bytes([128 + max(-100, min(100, number - title)) for number in range(count)])
+            if title >= 0
+            else bytes(count)
+        )
+        yield from containers.columns([start <= title < end for start, end in containers.distinct])
+        yield from containers.columns(_sizes([end - start for start, end in containers.distinct]))
+        yield from containers.columns(
+            _sizes([scopes.reach[end] - scopes.reach[start] for start, end in containers.distinct])
+        )
+        for spans in (containers.scopes[0], containers.scopes[4]):
             yield bytes([100 * (number - start) // (end - start) for number, (start, end) in enumerate(spans)])
-        alike, alike_text = Counter(scopes.paths), scopes.sum_by_path(scopes.weights)
-        yield _sizes(alike[path] for path in scopes.paths)
-        yield bytes([100 * alike_text[path] // scopes.reach[-1] for path in scopes.paths])
-        yield _sizes([scopes.reach[-1]]) * count
-        yield bytes([any(block.box.region == Role.POST for block in blocks)]) * count
-        yield _sizes([sum(block.kind in (Kind.CODE, Kind.SIGNATURE) for block in blocks)]) * count
+        alike = _sizes(scopes.sum_by_path([1] * count))
+        yield bytes([alike[path] for path in scopes.paths])
+        yield bytes([100 * scopes.path_totals[path] // scopes.reach[-1] for path in scopes.paths])
+
+    def _of_page(self) -> Iterator[bytes]:
+        facts = (
+            _size(self.scopes.reach[-1]) // 3,
+            any(block.box.region == Role.POST for block in self.blocks),
+            _size(sum(block.kind in (Kind.CODE, Kind.SIGNATURE) for block in self.blocks)),
+            *(not names.isdisjoint(self.page.declared_types) for names in _PAGE_TYPES),
+        )
+        return (bytes([fact]) * self.count for fact in facts)
 
     def name_terms(self) -> list[frozenset[str]]:
         """For each block, the names of the elements round it; those of the nearest two again, marked with `^`."""
@@ -140,8 +158,8 @@ class Features:
         inherited: dict[Box | None, tuple[frozenset[str], float]] = {None: (frozenset(), 0.0)}
         for box in self.layout.boxes:
             seen, score = inherited[box] = inherited[box.parent]
-            if fresh := [name for name in self.names[box] - seen if name in weights]:
-                inherited[box] = seen.union(fresh), score + sum([weights[name] for name in fresh])
+            if not self.names[box] <= seen and (fresh := weights.keys() & (self.names[box] - seen)):
+                inherited[box] = seen | fresh, score + sum(map(weights.__getitem__, fresh))
         near: dict[frozenset[str], float] = {}
         scores = []
         for block in self.blocks:
@@ -153,42 +171,61 @@ class Features:
     def of_vocabulary(self, name_weights: Mapping[str, float], word_weights: Mapping[str, float]) -> Iterator[bytes]:
         by_name = _score_bytes(self.name_scores(name_weights))
         by_word = _score_bytes(
-            sum([word_weights.get(word, 0) for word in own]) / (len(own) or 1) ** 0.5 for own in map(set, self.words)
+            sum(map(word_weights.get, own, repeat(0.0))) / (len(own) or 1) ** 0.5 for own in map(set, self.words)
         )
         for column in (by_name, by_word):
-            yield from (column, *_neighbours(column), *self.scopes.averages(column))
+            yield from (*_with_neighbours(column), *self.scopes.averages(column))
         # What a container or a section opens with, such as "Related posts", speaks for all of it.
-        for spans in self.scopes.spans[:6]:
-            yield bytes([by_word[start] for start, _ in spans])
+        yield from self.scopes.containers.columns([by_word[start] for start, _ in self.scopes.containers.distinct])
 
     def of_verdicts(self, verdicts: bytes) -> Iterator[bytes]:
         """An earlier verdict on every block, in percent, seen from each block."""
-        yield from (verdicts, *_neighbours(verdicts), *self.scopes.averages(verdicts), *self.scopes.shares(verdicts))
-        yield bytes([verdicts[start] for start, _ in self.scopes.sections])
-        accepted = [verdict > 60 and weight > 40 for verdict, weight in zip(verdicts, self.scopes.weights, strict=True)]
+        scopes = self.scopes
+        yield from (*_with_neighbours(verdicts), *scopes.averages(verdicts), *scopes.shares(verdicts))
+        accepted = [verdict > 60 and weight > 40 for verdict, weight in zip(verdicts, scopes.weights, strict=True)]
         yield _sizes(_distances(accepted))
         yield _sizes(_distances(accepted[::-1]))[::-1]
-        total = sum(verdict * weight for verdict, weight in zip(verdicts, self.scopes.weights, strict=True))
-        yield _sizes([total // 100]) * len(verdicts)
+        # The core is the innermost box with most of the likely text. Blocks far from it in the tree are seldom content.
+        sums = scopes.running_sums([verdict * (verdict > 50) for verdict in verdicts])
+        holders = [box for box in self.layout.boxes if sums[box.end] - sums[box.start] > 0.6 * sums[-1]]
+        outside = bytearray(self.count)
+        for start, end in {(box.start, box.end): None for box in holders}:
+            lost = 1 + 100 * (sums[-1] - sums[end] + sums[start]) // sums[-1]
+            outside[start:end] = bytes([lost]) * (end - start)
+        yield bytes(outside)
+        core = holders[-1] if holders else self.layout.boxes[0]
+        yield bytes(core.start) + b"\1" * (core.end - core.start) + b"\2" * (self.count - core.end)
+        yield bytes([_size(sums[-1] // 100) // 2]) * self.count
+
+    def of_opinion(self, votes: bytes, verdicts: bytes) -> Iterator[bytes]:
+        yield from self.of_verdicts(votes)
+        # Where the two agree on the page as a whole, as on most articles, trafilatura's edges can be trusted.
+        both = self.scopes.running_sums(list(map(min, votes, verdicts)))[-1]
+        for own in (votes, verdicts):
+            yield bytes([20 * both // (self.scopes.running_sums(own)[-1] or 1)]) * self.count
 
     def votes(self, xml: str) -> bytes:
         """How much of each block is in trafilatura's XML, in percent."""
         text = html.unescape(_XML_TAG.sub(" ", _XML_BLOCK_TAG.sub("\0", xml)))
-        lines = [words_of(line) for line in text.split("\0")]
-        whole_lines = {tuple(line) for line in lines if len(line) < 4}
-        stream = [word for line in lines for word in line]
+        whole_lines: set[tuple[str, ...]] = set()
         # Hashes take a fraction of the memory of the phrases.
-        phrases = set(map(hash, _phrases(stream)))
+        phrases: set[int] = set()
+        tail: list[str] = []
+        for words in map(words_of, filter(str.strip, text.split("\0"))):
+            if len(words) < 4:
+                whole_lines.add(tuple(words))
+            tail = tail[-2:] + words
+            phrases.update(_phrase_hashes(tail))
         return bytes(
-            100 * sum([hash(phrase) in phrases for phrase in _phrases(words)]) // (len(words) - 2)
+            100 * sum(map(phrases.__contains__, _phrase_hashes(words))) // (len(words) - 2)
             if len(words) > 3
             else 100 * (bool(words) and tuple(words) in whole_lines)
             for words in self.words
         )
 
 
-def _phrases(words: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-    return zip(words, words[1:], words[2:], strict=False)
+def _phrase_hashes(words: Sequence[str]) -> Iterator[int]:
+    return map(hash, zip(words, words[1:], words[2:], strict=False))
 
 
 def _distances(flags: list[bool]) -> list[int]:

@@ -3,9 +3,9 @@
 import re
 from urllib.parse import unquote
 
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
-from local_websearch.extract.html.dom import Role, class_of, mark, new, outermost, squeeze
+from local_websearch.extract.html.dom import ROLE_ATTRIBUTE, Role, class_of, mark, new, outermost, squeeze
 from local_websearch.extract.html.mathml import to_tex
 
 _TEX_SCRIPTS = 'script[type^="math/tex"]'
@@ -16,6 +16,10 @@ _DISPLAYED = "[display=block], [display=true], .katex-display, .math-block, .mwe
 _TEX_ATTRIBUTES = ("data-math", "data-latex", "data-tex", "alttext")
 _TEX_COMMAND = re.compile(r"\\[A-Za-z]{2,}")
 _TEX_IN_URL = re.compile(r"(?:[?&](?:chl|latex|tex|math|formula|eq)=([^&]+)|[?/]([^?/]+))")
+_SIGNS_OF_A_DRAWING_SCRIPT = 'script[src*="mathjax" i], script[src*="katex" i], .math, .arithmatex'
+_NEVER_DRAWN = f"pre, code, kbd, samp, tt, script, style, textarea, [{ROLE_ATTRIBUTE}$=math]"
+_UNDRAWN = re.compile(r"\\\(((?:[^\\]|\\[^()])++)\\\)|\\\[((?:[^\\]|\\[^\[\]])++)\\\]")
+_TEX_COMMENT = re.compile(r"(?<!\\)%")
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
 _MATH_IMAGE_CLASS = re.compile(r"\b(?:la)?tex\b|\bmath\b|\bequation\b")
 
@@ -31,6 +35,20 @@ def write_formulas_as_tex(body: Element) -> None:
     for image in list(body.iter_elements("img")):
         if tex := _source_of_image(image):
             _replace(image, tex, displayed=tex.startswith("\\begin"))
+    if (body.parent or body).select_one(_SIGNS_OF_A_DRAWING_SCRIPT):
+        _mark_undrawn_formulas(body)
+
+
+def _mark_undrawn_formulas(body: Element) -> None:
+    """Markdown would read `\\(` and `\\[` as escaped brackets."""
+    texts = [node for node in body.descendants if isinstance(node, Text) and "\\" in node.data]
+    for text in texts:
+        parts = _UNDRAWN.split(text.data)
+        if len(parts) > 1 and isinstance(text.parent, Element) and not text.parent.closest(_NEVER_DRAWN):
+            nodes: list[Node] = [Text(parts[0])]
+            for inline, displayed, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+                nodes += (_written(inline or displayed, displayed=bool(displayed)), Text(after))
+            text.replace_with(*nodes)
 
 
 def _source_of(formula: Element) -> str:
@@ -63,11 +81,15 @@ def _source_of_image(image: Element) -> str:
 
 
 def _replace(formula: Element, tex: str, *, displayed: bool) -> None:
-    # A TeX comment runs to the end of its line, so it can't survive joining the lines.
-    tex = squeeze(re.sub(r"(?<!\\)%.*\n", "\n", tex))
-    if wrapped := _STYLE_WRAPPER.fullmatch(tex):
-        tex = wrapped[1].strip()
-    written = mark(new("span", tex), Role.DISPLAY_MATH if displayed else Role.MATH)
+    written = _written(tex, displayed=displayed)
     if name := formula.attr("id"):
         written.attrs["id"] = name
     formula.replace_with(written)
+
+
+def _written(tex: str, *, displayed: bool) -> Element:
+    # A TeX comment runs to the end of its line, so it can't survive joining the lines.
+    tex = squeeze(" ".join(_TEX_COMMENT.split(line)[0] for line in tex.splitlines()) if "\n" in tex else tex)
+    if wrapped := _STYLE_WRAPPER.fullmatch(tex):
+        tex = wrapped[1].strip()
+    return mark(new("span", tex), Role.DISPLAY_MATH if displayed else Role.MATH)

@@ -1,15 +1,18 @@
 """Passes for the idioms of documentation: signatures, tabs, admonitions, footnotes and their controls."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 from urllib.parse import unquote
 
 from turbohtml import Element, Node, Text
 
-from local_websearch.extract.html.dom import Role, child_elements, class_of, mark, new, outermost, squeeze
+from local_websearch.extract.html.dom import Role, child_elements, class_of, mark, new, outermost, parents, squeeze
 
 _CONTROLS = (
     ".mw-editsection, .mw-cite-backlink, .viewcode-link, a.src, a.srclink, summary.hideme, a.tooltip[data-notable-ty], "
-    ".material-icons, .material-symbols-outlined, clipboard-copy, tool-tip, [role=tooltip], pre button, "
+    ".material-icons, .material-symbols-outlined, clipboard-copy, tool-tip, [role=tooltip], [role=listbox], "
+    "[role=toolbar]:not(:has(pre)), "
     ".footnote-backref, .footnote-back, .reversefootnote, [data-footnote-backref], [role=doc-backlink]:not(.label *)"
 )
 _COPY_LABEL = re.compile(r"(?:(?:copy|copied!?|select all)(?: code| to clipboard| item path| link| page)?\s*)+", re.I)
@@ -25,10 +28,22 @@ _FOOTNOTE_LABEL = re.compile(r"[\[(]?\s*(\w[\w -]{0,11}?)\s*[\])]?[.:]?")
 
 def drop_controls(body: Element) -> None:
     body.remove(_CONTROLS)
-    for control in body.select('button, [role=button], a[href="#"], [class*="copy" i]:not(pre *, code, code *)'):
+    controls = body.select('button, [role=button], a[href="#"], [class*="copy" i]')
+    for pre in body.iter_elements("pre"):
+        controls += _labels_beside(pre)
+    for control in controls:
         label = control.text.strip()
-        if len(label) < 60 and _COPY_LABEL.fullmatch(label) and not control.closest("pre, code"):
+        if len(label) < 60 and _COPY_LABEL.fullmatch(label) and not control.closest("pre, code, h1, h2, h3, h4"):
             control.extract()
+
+
+def _labels_beside(pre: Element) -> Iterator[Element]:
+    """Toolbars sit next to the code or to one of its wrappers, and often have no telling name."""
+    for wrapper in (pre, *islice(parents(pre), 3)):
+        for siblings in (wrapper.previous_siblings, wrapper.next_siblings):
+            for sibling in islice(siblings, 2):
+                if isinstance(sibling, Element) and sibling.tag in ("div", "span") and not sibling.select_one("pre, p"):
+                    yield from islice(sibling.iter_elements(("div", "span"), include_self=True), 20)
 
 
 def mark_signatures(body: Element) -> None:
@@ -49,7 +64,7 @@ def label_tab_panels(body: Element) -> None:
             continue
         for tab, panel in zip(tabs, panels, strict=True):
             if label := squeeze(tab.text):
-                panel.insert(0, new("dt", label)) if panel.tag != "pre" else panel.insert_before(new("dt", label))
+                panel.insert_before(new("dt", label))
             tab.extract()
 
 

@@ -26,7 +26,20 @@ _SYMBOLS = str.maketrans(
     | {"−": "-", "′": "'", "∗": "*"}
 )
 _FUNCTIONS = frozenset({"sin", "cos", "tan", "log", "ln", "exp", "lim", "min", "max", "det", "sup", "inf"})
-_ACCENTS = {"^": "hat", "ˆ": "hat", "¯": "bar", "‾": "bar", "~": "tilde", "˜": "tilde", "˙": "dot", "\\to": "vec"}
+_ACCENTS = {
+    "^": "hat",
+    "ˆ": "hat",
+    "¯": "bar",
+    "‾": "bar",
+    "~": "tilde",
+    "˜": "tilde",
+    "˙": "dot",
+    "\\to": "vec",
+    "\u20d7": "vec",
+    "¨": "ddot",
+    "⏞": "overbrace",
+}
+_ENCLOSURES = {"top": "overline", "bottom": "underline", "box": "boxed", "updiagonalstrike": "cancel"}
 _FONTS = {"bold": "mathbf", "double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfrak"}
 _TEMPLATES = {
     "mfrac": "\\frac{{{0}}}{{{1}}}",
@@ -48,7 +61,7 @@ _DRAWN_PARTS = {
 _UNDRAWN = frozenset({"annotation", "annotation-xml", "mphantom", "surd"})
 _GLYPH_CLASS = re.compile(r"\bmjx-c([0-9A-F]{2,5})\b")
 _ITALIC = re.compile("[\U0001d434-\U0001d467\U0001d6e2-\U0001d71bℎ]")
-_NEEDLESS_SPACE = re.compile(r" +(?![A-Za-z])(?=[_^}])")
+_NEEDLESS_SPACE = re.compile(r" +(?=[_^)])")
 
 
 def to_tex(formula: Element) -> str:
@@ -64,11 +77,15 @@ def _tex(element: Element, depth: int) -> str:
     parts = [_tex(operand, depth + 1) for operand in _operands(name, element)]
     if name == "mover" and len(parts) == 2 and (accent := _ACCENTS.get(parts[1].strip())):
         return f"\\{accent}{{{parts[0]}}}"
+    if name == "mfrac" and len(parts) == 2 and element.attr("linethickness") in ("0", "0px", "0pt", "0em"):
+        return f"{{{parts[0]} \\atop {parts[1]}}}"
     if name in _TEMPLATES:
         return _TEMPLATES[name].format(*parts, "", "", "")
     match name:
         case "msqrt":
             return f"\\sqrt{{{''.join(parts)}}}"
+        case "menclose" if enclosure := _ENCLOSURES.get(element.attr("notation") or ""):
+            return f"\\{enclosure}{{{''.join(parts)}}}"
         case "mfenced":
             return f"{element.attr('open', '(')}{','.join(parts)}{element.attr('close', ')')}"
         case "mtable" if len(parts) > 1:
@@ -77,7 +94,7 @@ def _tex(element: Element, depth: int) -> str:
         case "mtr":
             return " & ".join(parts)
         case "mlabeledtr" if parts:
-            return " & ".join(parts[1:]) + f" \\tag*{{{parts[0]}}}"
+            return " & ".join(parts[1:]) + f" \\qquad {parts[0]}"
         case "mspace":
             return " "
     return "".join(parts)

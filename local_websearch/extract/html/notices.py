@@ -13,13 +13,9 @@ _MUCH_OF_THE_PAGE = 0.3
 def about_hidden(layout: Layout, kept: list[bool]) -> list[str]:
     """Only prose hidden among the kept blocks counts: the rest would have been left out anyway."""
     kept_before = list(accumulate(kept, initial=0))
-    for box in layout.boxes:
-        if box.hides_prose:
-            around = box
-            while around.start == around.end and around.parent:
-                around = around.parent
-            if 2 * (kept_before[around.end] - kept_before[around.start]) >= max(around.end - around.start, 1):
-                return ["Hidden text on the page was left out."]
+    hiding = (box for box in layout.boxes if box.hides_prose)
+    if any(2 * (kept_before[box.end] - kept_before[box.start]) >= box.end - box.start for box in hiding):
+        return ["Hidden text on the page was left out."]
     return []
 
 

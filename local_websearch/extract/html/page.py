@@ -14,6 +14,7 @@ from local_websearch.extract.html.walls import bot_check_in
 _INSTANT_SECONDS = 1
 # Comments are matched so that a tag inside one starts nothing. An unclosed block runs to the end, as in a browser.
 _SCRIPT_OR_STYLE = re.compile(r"(<!--.*?(?:-->|\Z))|<(script|style)(?=[\s/>]).*?(?:</\2\s*>|\Z)", re.I | re.S)
+_JSON_LD_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w+)"')
 _HEAD_TAG = re.compile(r"<head(?:\s[^<>]*)?>", re.I)
 
 
@@ -28,11 +29,12 @@ class Page:
         except LookupError:  # Browsers ignore a label that they don't know.
             self.tree = _parse(body, None)
         self.base_url = self.tree.base_url(url)
+        self.title = self._title()
+        self.declared_types = self._declared_types()
         # A frameset has no body.
         self.body = self.tree.select_one("body") or turbohtml.Element("body")
 
-    @cached_property
-    def title(self) -> str:
+    def _title(self) -> str:
         titles = (title.text for title in self.tree.select("title") if title.namespace is turbohtml.Namespace.HTML)
         return " ".join((next(titles, "").strip() or self._fallback_title()).split())
 
@@ -41,6 +43,14 @@ class Page:
             return declared.attr("content") or ""
         heading = self.tree.select_one("h1")
         return heading.text[:200] if heading else ""
+
+    def _declared_types(self) -> frozenset[str]:
+        """What the page says that it is or holds, in Open Graph, microdata and JSON-LD."""
+        types = {meta.attr("content") or "" for meta in self.tree.select('meta[property="og:type"]')}
+        types.update((item.attr("itemtype") or "").rpartition("/")[2] for item in self.tree.select("[itemtype]"))
+        for script in self.tree.select('script[type="application/ld+json"]'):
+            types.update(_JSON_LD_TYPE.findall(script.text))
+        return frozenset(types)
 
     @cached_property
     def source(self) -> str:

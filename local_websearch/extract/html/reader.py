@@ -27,9 +27,8 @@ def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | N
     """This changes the page's tree. `opinion` gives trafilatura's XML; it is called late, and only for `auto`."""
     if wall := page.bot_wall(200):
         raise BlockedError(f"The site answered with a bot check ({wall}), not the page.", bot_check=wall)
-    title = page.title
     if options.selector:
-        return _read_selection(page, options, title)
+        return _read_selection(page, options)
     signs = ScriptSigns.of(page.body)
     declared = declared_content(page.tree, comments=options.include_comments)
     layout = lay_out(page, options)
@@ -42,7 +41,7 @@ def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | N
     if options.extractor == "full":
         kept = [True] * len(layout.blocks)
     else:
-        kept = choose(layout, judge(Features(layout, title), opinion), comments=options.include_comments)
+        kept = choose(layout, judge(Features(layout, page), opinion), comments=options.include_comments)
     document = _document(page, options, layout, kept)
     document.notices += notices.about_omissions(layout, kept)
     if signs.may_be_incomplete(layout.blocks):
@@ -52,11 +51,10 @@ def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | N
 
 def lay_out(page: Page, options: ExtractOptions) -> Layout:
     """The page's visible blocks, with its posts or comments marked."""
-    declared = threads.declares_discussion(page.tree)
     clean.assemble(page.body)
     clean.clean(page.body)
     if options.extractor != "full":
-        threads.mark_posts(page.body, declared=declared)
+        threads.mark_posts(page.body, page.declared_types)
     return split(page.body, images=options.include_images)
 
 
@@ -67,7 +65,7 @@ def fragment_markdown(html: str, url: str) -> str:
     return render(layout, [True] * len(layout.blocks), Links(url, page.base_url))[0]
 
 
-def _read_selection(page: Page, options: ExtractOptions, title: str) -> Document:
+def _read_selection(page: Page, options: ExtractOptions) -> Document:
     clean.assemble(page.body)
     matches = set_apart(page, options.selector or "")
     clean.clean(page.body)

@@ -29,11 +29,10 @@ def render(layout: Layout, kept: list[bool], links: Links) -> tuple[str, dict[st
 
 def _anchors(layout: Layout, offsets: dict[int, int]) -> Iterator[tuple[str, int]]:
     """At one offset, the innermost element's id comes first, and inline ones last."""
-    numbers = list(offsets)
-    for box in sorted(reversed(layout.boxes), key=lambda box: box.start == box.end):
-        if (name := box.element.attr("id")) and (first := bisect_left(numbers, box.start)) < len(numbers):
-            if numbers[first] < max(box.end, box.start + 1):
-                yield name, offsets[numbers[first]]
+    numbers = [*offsets, len(layout.blocks)]
+    for box in reversed(layout.boxes):
+        if (name := box.element.attr("id")) and (first := numbers[bisect_left(numbers, box.start)]) < box.end:
+            yield name, offsets[first]
     for number, offset in offsets.items():
         for name in layout.blocks[number].ids:
             yield name, offset

@@ -227,6 +227,10 @@ class _Splitter:
             self.on_one_line = False
         box.end = len(self.blocks)
         self.box, self.kind = outer, outer_kind
+        if box.end == box.start:
+            self.boxes.pop()
+            outer.hides_prose |= box.hides_prose
+            self.ids += filter(None, [element.attr("id")])
 
     def nest(self, box: Box, outer: Box, role: str | None) -> None:
         if role in _REGIONS and outer.region != Role.SELECTED:

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Comment, Element
 
 from local_websearch.extract.html.bylines import Byline, byline_of
 from local_websearch.extract.html.dom import Role, class_of, link_share, mark, new, outermost, parents, squeeze
@@ -22,7 +22,7 @@ _BODY_BY_STRUCTURE = (
 )
 _NAME_HINTS = re.compile(r"body|text|content|message|copy|cooked", re.I)
 _POST_NAME = re.compile(r"post|answer|question|comment|message|reply|issue|comtr|thing|item", re.I)
-_DECLARED_DISCUSSION = re.compile(r"DiscussionForumPosting|QAPage")
+_DISCUSSION_TYPES = ("DiscussionForumPosting", "QAPage")
 _COMMENT_SECTIONS = (
     "#comments, .comments, .comments-area, .comment-list, .commentlist, .comments-section, .comment-section, "
     "#disqus_thread, #respond, .comment-respond, .post-comments"
@@ -43,16 +43,10 @@ class _Post:
     byline: Byline
 
 
-def declares_discussion(root: Node) -> bool:
-    if root.select_one('[itemtype$="/DiscussionForumPosting"], [itemtype$="/QAPage"]'):
-        return True
-    return any(_DECLARED_DISCUSSION.search(data.text) for data in root.select('script[type="application/ld+json"]'))
-
-
-def mark_posts(body: Element, *, declared: bool) -> None:
+def mark_posts(body: Element, declared_types: frozenset[str]) -> None:
     """Mark a thread's posts; on any other page, the comments under the article."""
     posts = _find_posts(body)
-    if posts and _is_thread(body, posts, declared):
+    if posts and _is_thread(body, posts, not declared_types.isdisjoint(_DISCUSSION_TYPES)):
         _head_posts(posts, Role.POST, Role.POST_FRAME)
         return
     sections = [section for section in outermost(body.select(_COMMENT_SECTIONS)) if _is_comment_section(section)]
@@ -99,7 +93,7 @@ def _find_posts(root: Element) -> list[_Post]:
 
 
 def _bodies(root: Element) -> list[Element]:
-    """Candidates nest, as wrapper and body or as post and quotation. The body is the innermost sole holder of text."""
+    """Candidates nest, as wrapper and body or as a body and what it quotes or embeds."""
     structural = set(root.select(_BODY_BY_STRUCTURE))
     names: dict[str, bool] = {}
     candidates = []
@@ -111,15 +105,22 @@ def _bodies(root: Element) -> list[Element]:
             candidates.append(element)
     known = set(candidates)
     wrappers: set[Element] = set()
-    quoted = set()
+    written_in = set(filter(_has_own_prose, candidates))
+    embedded = set()
     for candidate in candidates:
         between = list(islice(parents(candidate), 30))
         holders = [ancestor for ancestor in between if ancestor in known]
-        if holders and any(_is_quotation(step) for step in between[: between.index(holders[0])]):
-            quoted.add(candidate)
+        steps = between[: between.index(holders[0])] if holders else []
+        if holders and (holders[0] in written_in or any(map(_is_quotation, steps))):
+            embedded.add(candidate)
         else:
             wrappers.update(holders)
-    return [candidate for candidate in candidates if candidate not in wrappers and candidate not in quoted]
+    return [candidate for candidate in candidates if candidate not in wrappers and candidate not in embedded]
+
+
+def _has_own_prose(element: Element) -> bool:
+    plain = (node for node in element if not isinstance(node, Element) or (node.tag == "p" and not class_of(node)))
+    return any(len(node.text.strip()) > 10 for node in plain if not isinstance(node, Comment))
 
 
 def _is_quotation(element: Element) -> bool:
