@@ -33,6 +33,6 @@ def token_budget(context: int, instructions: str, settings: Settings) -> tuple[i
     The answer and the margin shrink with a small context, of which they would otherwise leave nothing.
     """
     answer = max(1, min(settings.smart_query_max_tokens, context // 4))
-    margin = min(_MARGIN_TOKENS, context // 16 if context < 8 * _MARGIN_TOKENS else context)
+    margin = min(_MARGIN_TOKENS, context // 8)
     share = context * settings.smart_query_input_percent // 100
     return share - answer - byte_size(instructions) // BYTES_PER_TOKEN - margin, answer

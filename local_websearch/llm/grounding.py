@@ -2,13 +2,16 @@
 
 import re
 
+from local_websearch.passages.structure import without_links
 from local_websearch.text import one_line
 
-_FENCED = re.compile(r"^[ \t]*(`{3,})[^\n`]*\n(.*?)(?:^[ \t]*\1|\Z)", re.MULTILINE | re.DOTALL)
+_FENCED = re.compile(r"^[ \t]*+(`{3,}+)[^\n`]*+\n(.*?)(?:^[ \t]*+\1|\Z)", re.MULTILINE | re.DOTALL)
 _INLINE_CODE = re.compile(r"`([^`\n]{2,})`")
 _QUOTATION = re.compile(r'"([^"\n]*)"|“([^“”\n]*)”|^> ?(.*)', re.MULTILINE)
-_CITATION = re.compile(r"(?<![\w\]])(?:\[\d{1,4}(?:, ?\d{1,4})*\])+")
+_CITATION = re.compile(r"(?<![A-Za-z0-9_\]])(?:\[\d{1,4}(?:, ?\d{1,4})*\])+")
 _SHORTEST_QUOTATION = 8
+# Each check scans the whole source, and an answer within its token limit has fewer lines than this.
+_MAX_CHECKS = 1000
 
 
 def _as_code(text: str) -> str:
@@ -17,7 +20,12 @@ def _as_code(text: str) -> str:
 
 def _as_prose(text: str) -> str:
     """Markup, case and punctuation are lost in quoting, and that is no misquotation."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"\]\([^()\s]*\)", "", text).casefold()))
+    return " ".join(re.findall(r"[^\W_]+", without_links(text).casefold()))
+
+
+def _without_quotes(code: re.Match[str]) -> str:
+    """A string literal in code opens no quotation."""
+    return code[0].replace('"', " ")
 
 
 def unsupported(answer: str, source: str) -> list[str]:
@@ -25,11 +33,12 @@ def unsupported(answer: str, source: str) -> list[str]:
     code = [line for _, block in _FENCED.findall(answer) for line in block.splitlines() if line.strip(" .…\t")]
     prose = _FENCED.sub("", answer)
     code += _INLINE_CODE.findall(prose)
-    quotations = ["".join(groups) for groups in _QUOTATION.findall(re.sub(r'`[^`\n]*"[^`\n]*`', "…", prose))]
+    quotations = ["".join(groups) for groups in _QUOTATION.findall(_INLINE_CODE.sub(_without_quotes, prose))]
     pieces = [piece for quotation in quotations for piece in re.split(r"\.\.\.|…", _CITATION.sub("", quotation))]
     source_code, source_prose = _as_code(source), _as_prose(f"{source} Not found on page")
-    missing = [line for line in code if _as_code(line) not in source_code]
-    missing += [piece for piece in pieces if len(piece) >= _SHORTEST_QUOTATION and _as_prose(piece) not in source_prose]
+    missing = [line for line in code[:_MAX_CHECKS] if _as_code(line) not in source_code]
+    pieces = [piece for piece in pieces if len(piece) >= _SHORTEST_QUOTATION]
+    missing += [piece for piece in pieces[:_MAX_CHECKS] if _as_prose(piece) not in source_prose]
     return list(dict.fromkeys(one_line(item, 80) for item in missing))
 
 

@@ -8,6 +8,9 @@ from pydantic import Field
 from local_websearch.errors import WebToolError
 from local_websearch.net.service import Shape
 
+# Some chat templates put the opening tag in the prompt, so the reply has only the closing one.
+_THOUGHTS = re.compile(r"\A\s*+<think>.*?(?:</think>|\Z)|\A(?:(?!```).)*?^</think>$", re.DOTALL | re.MULTILINE)
+
 
 class Completion(NamedTuple):
     text: str
@@ -15,7 +18,7 @@ class Completion(NamedTuple):
 
     def checked(self, model: str) -> "Completion":
         """Without a thinking model's thoughts. An answer that was nothing else is a failure."""
-        text = re.sub(r"\A\s*<think>.*?(</think>|\Z)", "", self.text, flags=re.DOTALL).strip()
+        text = _THOUGHTS.sub("", self.text).strip()
         if not text:
             cause = " It spent its tokens thinking: raise smart_query_max_tokens." if self.cut_off or self.text else ""
             raise WebToolError(f"{model} gave an empty answer.{cause}")

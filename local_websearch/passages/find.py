@@ -1,74 +1,101 @@
 """Finding strings in a Document's complete text."""
 
-import re
-from itertools import islice
+from bisect import bisect_right
+from functools import cached_property
+from heapq import nlargest
 from typing import Literal, NamedTuple
 
 from local_websearch.extract.document import Document
-from local_websearch.passages.fuzzy import MAX_MATCHES, FuzzyIndex, Match
-from local_websearch.passages.names import named_offsets
+from local_websearch.passages.fuzzy import ALL_WORDS, TOGETHER, FuzzyIndex, Match
+from local_websearch.passages.names import SPELLED, Names
 from local_websearch.passages.structure import Structure
+from local_websearch.passages.words import lowered
 
 FindMode = Literal["fuzzy", "exact", "lower"]
+
+_MAX_MATCHES = 1000
+_MAX_DEFINITIONS = 50
+_DEFINITION_SCORE = 2
+_LONGEST_SIGNATURE = 300
 
 
 class Finding(NamedTuple):
     query: str
-    # Best first, and at most MAX_MATCHES of the `total`.
+    # Best first. `total` also counts those past the number that could ever be shown.
     matches: list[Match]
     total: int
     is_approximate: bool = False
     in_left_out: bool = False
 
 
-def _literal(content: str, query: str, *, keep_case: bool) -> Finding:
-    found = re.finditer(re.escape(query), content, 0 if keep_case else re.IGNORECASE)
-    matches = [Match(*hit.span(), (hit.span(),), 1.0) for hit in islice(found, MAX_MATCHES)]
-    return Finding(query, matches, len(matches) + sum(1 for _ in found))
+def _literal(text: str, needle: str) -> tuple[list[Match], int]:
+    """With str.find, which unlike a regular expression takes linear time on any text."""
+    matches: list[Match] = []
+    end = 0
+    while needle and len(matches) < _MAX_MATCHES and (start := text.find(needle, end)) >= 0:
+        end = start + len(needle)
+        matches.append(Match(start, end, ((start, end),), 1.0))
+    return matches, text.count(needle) if len(matches) == _MAX_MATCHES else len(matches)
 
 
-def _with_definitions_first(structure: Structure, query: str, matches: list[Match]) -> list[Match]:
-    """A name's definition outranks its mentions, even where the text shows only the name's last part."""
-    content = structure.content
-    named = []
-    has_literal = any(match.score >= 1 for match in matches)
-    for offset, closeness in named_offsets(structure, query, typos=1).items():
-        line_end = content.find("\n", offset, offset + 300)
-        end = line_end if line_end > 0 else min(len(content), offset + 300)
-        inside = [match for match in matches if offset <= match.start < end]
-        if inside or closeness > 0.8 or not has_literal:
-            matches = [match for match in matches if match not in inside]
-            spans = tuple(span for match in inside for span in match.spans)
-            named.append(Match(offset, max([end, *(match.end for match in inside)]), spans, 2 + closeness))
-    return named + matches
+class _Finder:
+    def __init__(self, structure: Structure) -> None:
+        self._content, self._names = structure.content, Names(structure)
 
+    @cached_property
+    def _lowered(self) -> str:
+        return lowered(self._content)
 
-def _fuzzy(structure: Structure, index: FuzzyIndex, query: str) -> Finding:
-    literal = _literal(structure.content, query.strip(), keep_case=False)
-    covered = {start for match in literal.matches for start in range(match.start, match.end)}
-    loose = [match for match in index.search(query) if not any(start in covered for start, _ in match.spans)]
-    if literal.matches:
-        # Beside the real thing, a near miss is noise.
-        loose = [match for match in loose if match.score > 0.9]
-    matches = _with_definitions_first(structure, query, literal.matches + loose)
-    matches.sort(key=lambda match: -match.score)
-    is_approximate = not literal.matches and not any(0.9 < match.score < 2 or match.score > 2.8 for match in matches)
-    return Finding(query, matches[:MAX_MATCHES], len(matches) + literal.total - len(literal.matches), is_approximate)
+    @cached_property
+    def _index(self) -> FuzzyIndex:
+        return FuzzyIndex(self._content)
 
+    def _with_definitions(self, query: str, matches: list[Match], *, has_literal: bool) -> list[Match]:
+        """A name's definition outranks its mentions, even where the text shows only the name's last part."""
+        named = self._names.named(query, typos=1)
+        definitions = []
+        for start in nlargest(_MAX_DEFINITIONS, named, key=named.__getitem__):
+            end = start + len(self._content[start : start + _LONGEST_SIGNATURE].partition("\n")[0])
+            inside = [match for match in matches if start <= match.start < end]
+            if inside or named[start] > SPELLED or not has_literal:
+                matches = [match for match in matches if not start <= match.start < end]
+                spans = tuple(span for match in inside for span in match.spans) or ((start, end),)
+                end = max(end, *(match.end for match in inside)) if inside else end
+                definitions.append(Match(start, end, spans, _DEFINITION_SCORE + named[start]))
+        return definitions + matches
 
-def _search(structure: Structure, queries: list[str], mode: FindMode) -> list[Finding]:
-    if mode != "fuzzy":
-        return [_literal(structure.content, query, keep_case=mode == "exact") for query in queries]
-    index = FuzzyIndex(structure.content)
-    return [_fuzzy(structure, index, query) for query in queries]
+    def _fuzzy(self, query: str) -> Finding:
+        literal, literal_total = _literal(self._lowered, lowered(query.strip()))
+        loose: list[Match] = []
+        unlisted = literal_total - len(literal)
+        if not unlisted:
+            skipped = {bisect_right(self._index.chunks.edges, match.start) - 1 for match in literal}
+            loose, unlisted = self._index.search(query, skipped)
+            if literal:
+                # Beside the real thing, a near miss is noise.
+                loose, unlisted = [match for match in loose if match.score > TOGETHER], 0
+        matches = self._with_definitions(query, literal + loose, has_literal=bool(literal))
+        has_all_words = literal or any(match.score > ALL_WORDS for match in loose)
+        is_spelled = bool(matches) and matches[0].score > _DEFINITION_SCORE + SPELLED
+        return Finding(query, matches, len(matches) + unlisted, not (has_all_words or is_spelled))
+
+    def find(self, query: str, mode: FindMode) -> Finding:
+        if mode == "fuzzy":
+            return self._fuzzy(query)
+        text, needle = (self._content, query) if mode == "exact" else (self._lowered, lowered(query))
+        return Finding(query, *_literal(text, needle))
 
 
 def find(structure: Structure, queries: list[str], mode: FindMode) -> list[Finding]:
     """What the content lacks, or has only roughly, is looked for in what extraction left out."""
-    findings = {finding.query: finding for finding in _search(structure, queries, mode)}
-    wanting = [query for query, finding in findings.items() if not finding.matches or finding.is_approximate]
-    left_out = Structure(Document(structure.document.left_out, is_markdown=False))
-    for other in _search(left_out, wanting, mode) if wanting and left_out.content else ():
-        if other.matches and not (findings[other.query].matches and other.is_approximate):
-            findings[other.query] = other._replace(in_left_out=True)
-    return list(findings.values())
+    content = _Finder(structure)
+    left_out = _Finder(Structure(Document(structure.document.left_out, is_markdown=False)))
+    findings = []
+    for query in dict.fromkeys(queries):
+        finding = content.find(query, mode)
+        if structure.document.left_out and (not finding.matches or finding.is_approximate):
+            other = left_out.find(query, mode)
+            if other.matches and not (finding.matches and other.is_approximate):
+                finding = other._replace(in_left_out=True)
+        findings.append(finding)
+    return findings

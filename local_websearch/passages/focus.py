@@ -1,95 +1,56 @@
-"""Splitting Documents into passages, and ranking those for a question with BM25."""
+"""Ranking passages for a question: BM25, helped by headings, cross-references and the names in anchors."""
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from heapq import nlargest
 
-from local_websearch.passages.names import named_offsets
-from local_websearch.passages.structure import Structure, without_links
-from local_websearch.passages.words import key_words, stem, words
+from local_websearch.passages.names import Names
+from local_websearch.passages.split import Passage, split
+from local_websearch.passages.structure import Structure
+from local_websearch.passages.terms import Terms
+from local_websearch.passages.words import words
 
-_TARGET_CHARS = 1200
-_LONGEST_TERM = 600
-# BM25's usual constants, and how many words of the text a word of its heading or signature is worth.
-_SATURATION, _LENGTH_WEIGHT, _LABEL_WEIGHT = 1.2, 0.6, 2.0
-
-
-@dataclass(frozen=True)
-class Passage:
-    structure: Structure
-    start: int
-    end: int
-    # Where its section or definition starts.
-    entry: int
-    score: float = 0.0
-
-    @property
-    def text(self) -> str:
-        return self.structure.content[self.start : self.end]
-
-    @property
-    def heading_path(self) -> list[str]:
-        heading = self.structure.heading_at(self.start)
-        return heading.path() if heading else []
-
-    @property
-    def anchor(self) -> str:
-        return self.structure.anchor_at(self.start)
+# BM25's k1 and b.
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.5
+# What a word of its own heading or anchor, and of the headings above, counts for. One of its text counts 1.
+_LABEL_WEIGHT, _PATH_WEIGHT = 1.5, 0.5
+# Under 1, since the pages are all on the question's topic, which makes its main words look common.
+_RARITY_POWER = 0.6
+# An entry's first passage says what it is for.
+_OPENING_FACTOR = 1.1
+# The entries that this many of the best passages refer to by name gain this share of their score.
+_REFERRERS, _REFERENCE_SHARE = 12, 0.3
+# For each step down the search results.
+_SOURCE_FACTOR = 0.96
+# In multiples of the best score: the start of an entry that the query names, and the rest of it.
+_NAMED_START, _NAMED_REST = 10, 6
+_REFERENCE = re.compile(r"`(?:\w++\.)*+(\w++)(?:\(\))?`")
 
 
-def _blocks(structure: Structure) -> Iterator[tuple[int, int]]:
-    """Blocks, with overlong ones split at lines or else at spaces."""
-    content = structure.content
-    edges = {0, *structure.block_starts(), *(heading.start for heading in structure.headings), len(content)}
-    for start, end in pairwise(sorted(edges)):
-        while end - start > 2 * _TARGET_CHARS:
-            low, high = start + _TARGET_CHARS // 2, start + _TARGET_CHARS
-            cut = content.rfind("\n", low, high) + 1 or content.rfind(" ", low, high) + 1 or high
-            yield start, cut
-            start = cut
-        yield start, end
-
-
-def split(structure: Structure) -> list[Passage]:
-    """A passage starts at a heading or an anchored term, such as a signature, or where the last one is full."""
-    headings = {heading.start for heading in structure.headings}
-    anchored = set(structure.anchors.values())
-    passages: list[Passage] = []
-    first = entry = 0
-    has_body = False
-    for start, end in _blocks(structure):
-        is_label = start in headings or (start in anchored and end - start < _LONGEST_TERM)
-        is_full = end - first > (_TARGET_CHARS if has_body else 3 * _TARGET_CHARS)
-        if start > first and (is_full or (is_label and has_body) or start in headings):
-            passages.append(Passage(structure, first, start, entry))
-            first, has_body = start, False
-            entry = start if is_label else entry
-        has_body = has_body or not is_label
-    return [*passages, Passage(structure, first, len(structure.content), entry)]
-
-
-def _stems(text: str) -> list[str]:
-    return [stem(word) for word in words(text)]
-
-
-def _term_counts(passage: Passage, terms: set[str]) -> tuple[dict[str, float], int]:
-    body = _stems(without_links(passage.text))
-    counts: dict[str, float] = dict(Counter(term for term in body if term in terms))
+def _term_counts(passage: Passage, terms: Terms) -> tuple[dict[str, float], int]:
+    body = words(passage.plain)
+    counts: dict[str, float] = defaultdict(float)
+    for word in filter(terms.__getitem__, body):
+        for term, weight in terms[word]:
+            counts[term] += weight
     *above, nearest = passage.heading_path or [""]
-    anchor = passage.structure.anchor_at(passage.entry)
-    for label, weight in ((f"{nearest} {anchor}", _LABEL_WEIGHT), (" ".join(above), _LABEL_WEIGHT / 4)):
-        for term in terms.intersection(_stems(label)):
-            counts[term] = counts.get(term, 0) + weight
+    for label, factor in ((f"{nearest} {passage.anchor[:200]}", _LABEL_WEIGHT), (" ".join(above), _PATH_WEIGHT)):
+        for term, weight in {match for word in words(label) for match in terms[word]}:
+            counts[term] += factor * weight
     return counts, len(body)
 
 
 def _bm25(passages: Sequence[Passage], query: str) -> list[float]:
-    terms = {stem(word) for word in key_words(query)}
+    terms = Terms(query)
     counted = [_term_counts(passage, terms) for passage in passages]
-    holders = Counter(term for counts, _ in counted for term in counts)
-    rarity = {term: math.log(1 + (len(passages) - held + 0.5) / (held + 0.5)) for term, held in holders.items()}
+    holders: dict[str, float] = defaultdict(float)
+    for counts, _ in counted:
+        for term, count in counts.items():
+            holders[term] += min(1, count)
+    rarity = {term: math.log((len(passages) + 1) / (held + 0.5)) ** _RARITY_POWER for term, held in holders.items()}
     average = max(1.0, sum(length for _, length in counted) / len(passages))
     scores = []
     for counts, length in counted:
@@ -98,22 +59,46 @@ def _bm25(passages: Sequence[Passage], query: str) -> list[float]:
     return scores
 
 
+def _own_name(passage: Passage) -> str:
+    return passage.anchor[-200:].rpartition(".")[2]
+
+
+def _references(passages: Sequence[Passage], scores: list[float]) -> dict[str, float]:
+    """Name -> the best score among the passages that refer to it. They often use the asker's words, and it doesn't."""
+    referred: dict[str, float] = {}
+    for index in nlargest(_REFERRERS, range(len(scores)), key=scores.__getitem__):
+        for name in set(_REFERENCE.findall(passages[index].text)) - {_own_name(passages[index])}:
+            referred.setdefault(name, scores[index])
+    return referred
+
+
+def _name_bonuses(passages: Sequence[Passage], query: str) -> list[float]:
+    """For each passage of one Document, in multiples of the best score."""
+    waiting = sorted(Names(passages[0].structure).named(query).items(), reverse=True)
+    bonuses = []
+    entry, closeness = -1, 0.0
+    for passage in passages:
+        bonus = _NAMED_REST * closeness if passage.entry == entry else 0
+        while waiting and waiting[-1][0] < passage.end:
+            entry, closeness = passage.entry, waiting.pop()[1]
+            bonus = max(bonus, _NAMED_START * closeness)
+        bonuses.append(bonus)
+    return bonuses
+
+
 def rank(structures: Sequence[Structure], query: str) -> list[Passage]:
-    """The passages that have anything to do with the query, best first."""
-    passages = [passage for structure in structures for passage in split(structure)]
-    if not passages:
+    """The passages that have anything to do with the query, best first. Earlier Documents are favoured."""
+    pages = [split(structure) for structure in structures]
+    if not (passages := [passage for page in pages for passage in page]):
         return []
     scores = _bm25(passages, query)
-    best = max(scores) or 1.0
-    named = {structure: named_offsets(structure, query) for structure in structures}
-    bonuses: dict[tuple[Structure, int], float] = {}
+    best, referred = max(scores) or 1.0, _references(passages, scores)
+    bonuses = [bonus for page in pages for bonus in _name_bonuses(page, query)]
+    standing = {structure: _SOURCE_FACTOR**place for place, structure in enumerate(structures)}
     ranked = []
-    for passage, score in zip(passages, scores, strict=True):
-        own = [close for at, close in named[passage.structure].items() if passage.start <= at < passage.end]
-        if own:
-            # The rest of a named entry follows its start.
-            bonuses[passage.structure, passage.entry] = max(own) * best
-        total = score + (10 * max(own) * best if own else 4 * bonuses.get((passage.structure, passage.entry), 0))
-        if total > 0:
-            ranked.append(replace(passage, score=total))
+    for passage, score, bonus in zip(passages, scores, bonuses, strict=True):
+        if passage.start == passage.entry:
+            score = (score + _REFERENCE_SHARE * referred.get(_own_name(passage), 0)) * _OPENING_FACTOR
+        if score or bonus:
+            ranked.append(replace(passage, score=(score + bonus * best) * standing[passage.structure]))
     return sorted(ranked, key=lambda passage: -passage.score)

@@ -5,6 +5,9 @@ from itertools import islice
 from urllib.parse import unquote
 
 from local_websearch.passages.structure import Structure, slug
+from local_websearch.passages.words import lowered
+
+_LEAD_CHARS = 200
 
 
 def _line_start(content: str, number: int) -> int | None:
@@ -38,7 +41,10 @@ def anchor_offset(structure: Structure, fragment: str) -> int | None:
         return offset
     # A browser's link to highlighted text, or an id in HTML source.
     phrase = next((unquote(part) for part in quoted.split("&")[0].split(",") if not part.endswith("-")), "")
-    pattern = re.escape(phrase) if phrase else rf"""\b(?:id|name)=["']?{re.escape(name)}["'\s>]"""
-    if (phrase or not structure.document.is_markdown) and (found := re.search(pattern, structure.content, re.I)):
-        return max(found.start() - 200, structure.content.rfind("\n", 0, found.start()) + 1)
-    return None
+    content, start = structure.content, -1
+    if phrase:
+        start = lowered(content).find(lowered(phrase))
+    elif not structure.document.is_markdown:
+        found = re.search(rf"""\b(?:id|name)=["']?{re.escape(name)}["'\s>]""", content, re.IGNORECASE)
+        start = found.start() if found else -1
+    return max(start - _LEAD_CHARS, content.rfind("\n", 0, start) + 1) if start >= 0 else None

@@ -1,136 +1,159 @@
 """Fuzzy search: paragraphs scored by how much of the query's words they hold, allowing for typos.
 
-Only the text's distinct words are compared with the query, and then located, so megabytes stay fast.
+Only the text's distinct words are compared with the query, and words are located only in the best paragraphs,
+so megabytes stay fast.
 """
 
-import re
-from bisect import bisect_right
 from collections import defaultdict
-from functools import cached_property
+from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from local_websearch.passages.words import fold, key_words, unspaced_pattern, word_pattern, words
+from local_websearch.passages.chunks import Chunks, bare, located_words
+from local_websearch.passages.words import STOP_WORDS, unspaced_pattern
 
-MAX_MATCHES = 1000
+# A match with all of the query's words scores over the first; with them close together, over the second.
+ALL_WORDS, TOGETHER = 0.9, 0.95
 _MIN_COVERAGE = 0.66
-_LONGEST_CHUNK = 2000
 _TYPO_CREDIT = 0.8
+# How far under the best coverage a paragraph may be.
+_COVERAGE_SLACK = 0.12
+_MAX_LOCATED = 100
+_MAX_CORRECTED_WORDS = 12
 
 
 class Match(NamedTuple):
     start: int
     end: int
     spans: tuple[tuple[int, int], ...]
-    # 1 for the query as typed; over 0.9 for all of its words; over 2 for a definition that it names.
+    # 1 for the query as typed; over 2 for a definition that it names.
     score: float
 
 
-class _Hit(NamedTuple):
-    start: int
-    end: int
-    word: str
-    credit: float
+class _Query(NamedTuple):
+    # Each word, or pair of characters in a script without spaces -> its share of the whole.
+    weights: dict[str, float]
+    # A word of the text -> the word of the query that it stands for, and how well.
+    variants: dict[str, tuple[str, float]]
+    pairs: list[str]
+
+    def coverage(self, credits: dict[str, float]) -> float:
+        return sum(self.weights[word] * credit for word, credit in credits.items())
 
 
-def _weight(word: str) -> int:
-    return min(len(word), 8) + 2
+def _is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(unspaced_pattern().match(word))
+
+
+def _pair(first: str, second: str) -> str:
+    """As bare() writes two neighbouring characters."""
+    return f"{first}  {second}"
 
 
 class FuzzyIndex:
     def __init__(self, content: str) -> None:
         self._content = content
-
-    @cached_property
-    def _spellings(self) -> dict[str, list[str]]:
-        """Folded word -> the ways in which the text writes it."""
-        spellings = defaultdict(list)
-        for word in set(word_pattern().findall(" ".join(set(self._content.split())))):
-            spellings[fold(word)].append(word)
-        return dict(spellings)
-
-    @cached_property
-    def _vocabulary(self) -> list[str]:
-        return list(self._spellings)
-
-    @cached_property
-    def _chunk_starts(self) -> list[int]:
-        starts = [0]
-        for edge in [*(gap.end() for gap in re.finditer(r"\n[ \t\r]*\n", self._content)), len(self._content)]:
-            while edge - starts[-1] > _LONGEST_CHUNK:
-                low, high = starts[-1] + _LONGEST_CHUNK // 2, starts[-1] + _LONGEST_CHUNK
-                starts.append(self._content.rfind("\n", low, high) + 1 or high)
-            starts.append(edge)
-        return starts
+        self.chunks = Chunks(content)
+        self._by_length: dict[int, list[str]] = defaultdict(list)
+        for word in self.chunks.vocabulary:
+            self._by_length[len(word)].append(word)
 
     def _near(self, word: str) -> list[str]:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        is_known = word in self._spellings
+        is_known = word in self.chunks.vocabulary
         if word.isdigit() or len(word) < (5 if is_known else 3):
             return []
         edits = 2 if len(word) >= 9 and not is_known else 1
-        found = process.extract(word, self._vocabulary, scorer=OSA.distance, score_cutoff=edits, limit=12)
-        return [other for other, distance, _ in found if distance]
-
-    def _repaired(self, query: str) -> list[str]:
-        """The query's words, after undoing a typo that joined two words or split one."""
-        known = self._spellings
-        written = words(query)
-        for first, second in pairwise(written):
-            if first + second in known and not (first in known and second in known):
-                written = [first + second if word in (first, second) else word for word in written]
-        repaired: list[str] = []
-        for word in written:
-            cuts = range(2, len(word) - 1) if word not in known and not self._near(word) else ()
-            pairs = ((word[:cut], word[cut + skip :]) for cut in cuts for skip in (0, 1))
-            repaired += next((pair for pair in pairs if pair[0] in known and pair[1] in known), (word,))
-        return key_words(" ".join(repaired))
-
-    def _hits(self, wanted: list[str]) -> list[_Hit]:
-        content, hits = self._content, []
-        for word in wanted:
-            if not word.isascii() and unspaced_pattern().match(word):
-                hits += [_Hit(*found.span(), word, 1.0) for found in re.finditer(re.escape(word), content)]
-                continue
-            for variant, credit in [(word, 1.0), *((near, _TYPO_CREDIT) for near in self._near(word))]:
-                for spelling in self._spellings.get(variant, ()):
-                    # The spelling comes first in the pattern, so the engine can skip ahead to it.
-                    pattern = rf"{re.escape(spelling)}(?![a-zA-Z0-9À-ԯ])(?<![a-zA-Z0-9À-ԯ].{{{len(spelling)}}})"
-                    hits += [_Hit(*found.span(), word, credit) for found in re.finditer(pattern, content)]
-        return hits
-
-    def search(self, query: str) -> list[Match]:
-        wanted = self._repaired(query)
-        weights = {word: _weight(word) for word in wanted}
-        total = sum(weights.values())
-        chunks: dict[int, list[_Hit]] = defaultdict(list)
-        for hit in self._hits(wanted):
-            chunks[bisect_right(self._chunk_starts, hit.start)].append(hit)
-        matches = [
-            _tightest(sorted(hits), weights)
-            for _, hits in sorted(chunks.items())
-            if sum(weights[word] for word in {hit.word for hit in hits}) >= _MIN_COVERAGE * total
+        return [
+            other
+            for length in range(len(word) - edits, len(word) + edits + 1)
+            for other, distance, _ in process.extract(
+                word, self._by_length[length], scorer=OSA.distance, score_cutoff=edits, limit=None
+            )
+            if distance
         ]
-        best = max((match.score for match in matches), default=0)
-        return sorted((match for match in matches if match.score > best - 0.12), key=lambda match: -match.score)
+
+    def _rejoined(self, written: list[str]) -> list[str]:
+        """After undoing a typo that split a word."""
+        known, joined = self.chunks.vocabulary, written[:1]
+        for word in written[1:]:
+            if joined[-1] + word in known and not (joined[-1] in known and word in known):
+                joined[-1] += word
+            else:
+                joined.append(word)
+        return joined
+
+    def _halves(self, word: str) -> tuple[str, ...]:
+        """After undoing a typo that dropped or replaced the space, dot or underscore between two words."""
+        known = self.chunks.vocabulary
+        halves = ((word[:cut], word[cut + skip :]) for skip in (0, 1) for cut in range(2, len(word) - 1 - skip))
+        return next((pair for pair in halves if pair[0] in known and pair[1] in known), (word,))
+
+    def _parse(self, text: str) -> _Query:
+        written = self._rejoined(bare(text).split())
+        pairs = [pair for pair in pairwise(written) if all(map(_is_unspaced, pair))]
+        paired = {character for pair in pairs for character in pair}
+        single = [word for word in dict.fromkeys(written) if word not in paired]
+        single = [word for word in single if word not in STOP_WORDS] or single
+        wanted: list[str] = []
+        variants: dict[str, tuple[str, float]] = {}
+        for place, word in enumerate(single):
+            near = self._near(word) if place < _MAX_CORRECTED_WORDS else []
+            variants |= dict.fromkeys(near, (word, _TYPO_CREDIT))
+            wanted += [word] if near or word in self.chunks.vocabulary else self._halves(word)
+        variants |= {word: (word, 1.0) for word in wanted}
+        joined_pairs = list(dict.fromkeys(_pair(*pair) for pair in pairs))
+        sizes = {word: min(len(word), 8) + 2 for word in wanted + joined_pairs}
+        total = sum(sizes.values())
+        return _Query({word: size / total for word, size in sizes.items()}, variants, joined_pairs)
+
+    def _coverages(self, query: _Query) -> Iterator[tuple[int, float]]:
+        variants = set(query.variants)
+        for index, text in enumerate(self.chunks.texts):
+            credits = {pair: 1.0 for pair in query.pairs if pair in text}
+            for variant in variants.intersection(text.split()) if variants else ():
+                word, credit = query.variants[variant]
+                credits[word] = max(credit, credits.get(word, 0))
+            if credits and sum(query.weights[word] for word in credits) >= _MIN_COVERAGE:
+                yield index, query.coverage(credits)
+
+    def _locate(self, index: int, query: _Query) -> Match | None:
+        start, end = self.chunks.edges[index : index + 2]
+        found = located_words(self._content[start:end], start)
+        hits = [(begin, stop, *query.variants[word]) for begin, stop, word in found if word in query.variants]
+        for first, second in pairwise(found) if query.pairs else ():
+            if (pair := _pair(first[2], second[2])) in query.weights:
+                hits.append((first[0], second[1], pair, 1.0))
+        return _tightest(sorted(hits), query) if hits else None
+
+    def search(self, text: str, skipped: Container[int] = ()) -> tuple[list[Match], int]:
+        """The best matches outside the skipped chunks, one for each chunk; and how many more chunks match."""
+        query = self._parse(text)
+        coverages = dict(self._coverages(query))
+        best = max(coverages.values(), default=0)
+        good = [index for index, each in coverages.items() if each > best - _COVERAGE_SLACK and index not in skipped]
+        if len(good) > _MAX_LOCATED:
+            phrase = " ".join(bare(text).split())
+            good.sort(key=lambda index: (phrase not in " ".join(self.chunks.texts[index].split()), -coverages[index]))
+        matches = [match for index in good[:_MAX_LOCATED] if (match := self._locate(index, query))]
+        return sorted(matches, key=lambda match: -match.score), len(good[_MAX_LOCATED:])
 
 
-def _tightest(hits: list[_Hit], weights: dict[str, int]) -> Match:
+def _tightest(hits: list[tuple[int, int, str, float]], query: _Query) -> Match:
     """The shortest stretch of a chunk that has the best spelling of each word found there."""
     credits: dict[str, float] = {}
-    for hit in hits:
-        credits[hit.word] = max(hit.credit, credits.get(hit.word, 0))
-    latest: dict[str, _Hit] = {}
-    stretches = []
-    for hit in hits:
-        if hit.credit == credits[hit.word]:
-            latest[hit.word] = hit
-            if len(latest) == len(credits):
-                start = min(other.start for other in latest.values())
-                stretches.append((hit.end - start, start, tuple(sorted(other[:2] for other in latest.values()))))
-    length, start, spans = min(stretches)
-    coverage = sum(weights[word] * credit for word, credit in credits.items()) / sum(weights.values())
-    closeness = min(1.0, sum(end - begin + 1 for begin, end in spans) / length)
-    return Match(start, start + length, spans, coverage * (0.9 + 0.09 * closeness))
+    for _, _, word, credit in hits:
+        credits[word] = max(credit, credits.get(word, 0))
+    latest: dict[str, tuple[int, int]] = {}
+    spans: list[tuple[int, int]] = []
+    for start, end, word, credit in hits:
+        if credit == credits[word]:
+            latest[word] = start, end
+            is_complete = len(latest) == len(credits)
+            if is_complete and (not spans or end - min(latest.values())[0] < spans[-1][1] - spans[0][0]):
+                spans = sorted(latest.values())
+    start, end = spans[0][0], spans[-1][1]
+    closeness = min(1.0, sum(stop - begin + 2 for begin, stop in spans) / (end - start))
+    return Match(start, end, tuple(spans), query.coverage(credits) * (ALL_WORDS + 0.09 * closeness))

@@ -1,19 +1,20 @@
 """A compact list of headings with their offsets."""
 
 from local_websearch.passages.structure import Heading, Structure
-from local_websearch.text import byte_size, one_line
+from local_websearch.text import byte_size
 
 
 def _line(heading: Heading) -> str:
-    return f"{heading.start} {'#' * heading.level} {one_line(heading.title, 60)}"
+    return f"{heading.start} {'#' * heading.level} {heading.title[:60]}{'…' * (len(heading.title) > 60)}"
 
 
 def outline(structure: Structure, max_bytes: int, shown: range = range(0)) -> list[str]:
     """The headings outside `shown`: as many levels as fit, then every nth of the shallowest ones."""
     headings = [heading for heading in structure.headings if heading.start not in shown]
+    sizes = {heading.start: byte_size(_line(heading)) + 1 for heading in headings}
     for deepest in sorted({heading.level for heading in headings}, reverse=True):
         kept = [heading for heading in headings if heading.level <= deepest]
-        size = sum(byte_size(_line(heading)) + 1 for heading in kept)
+        size = sum(sizes[heading.start] for heading in kept)
         if size <= max_bytes:
             return [_line(heading) for heading in kept]
         if sum(heading.level < deepest for heading in kept) < 4:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -12,9 +13,13 @@ from local_websearch.text import one_line
 # Inside a list item or a quote, a fence comes after that container's marks.
 _FENCE_LINE = re.compile(r"^((?:[ \t>]|[-*+] |\d{1,9}[.)] ){0,80}+)(`{3,}+|~{3,}+)([^\n]*)", re.MULTILINE)
 _HEADING = re.compile(r"^(#{1,6}) +(\S[^\n]*)", re.MULTILINE)
-_BLANK_LINES = re.compile(r"\n(?:[ \t\r]*\n)+")
-_LINK = re.compile(r"!?\[([^\[\]]*)\]\([^()\s]*\)")
-_TABLE_HEAD = re.compile(r"[ >]*\|[^\n]*\n[ >]*\|[ :|-]*-[ :|-]*\r?\n")
+_BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
+# A code span, which is kept as it is; or a link, whose text may hold code spans.
+_CODE_OR_LINK = re.compile(
+    r"((?<!`)(`{1,9}+)(?!`)[^\n]{1,300}?(?<!`)\2(?!`))"
+    r"|!?\[((?:[^\[\]`\n]|`[^`\n]{0,99}+`){0,300}+)\]\((?:[^()\s]++|\([^()\s]*+\))*+\)"
+)
+_TABLE_HEAD = re.compile(r"^[ >]*+\|[^\n]*+\n[ >]*+\|[ :|]*+-[ :|-]*+\r?\n", re.MULTILINE)
 
 
 class Fence(NamedTuple):
@@ -36,7 +41,7 @@ class Heading(NamedTuple):
 
 
 def without_links(markdown: str) -> str:
-    return _LINK.sub(r"\1", markdown)
+    return _CODE_OR_LINK.sub(r"\1\3", markdown) if "](" in markdown else markdown
 
 
 def slug(title: str) -> str:
@@ -67,6 +72,18 @@ class Structure:
         """The fence that a cut at this offset would split."""
         index = bisect_right(self.fences, offset - 1, key=lambda fence: fence.start)
         return self.fences[index - 1] if index and offset < self.fences[index - 1].end else None
+
+    def plain(self, start: int, end: int) -> str:
+        """That part of the content without its links' targets. Code is untouched."""
+        if not self.document.is_markdown:
+            return self.content[start:end]
+        pieces = []
+        index = bisect_right(self.fences, start, key=lambda fence: fence.end)
+        while index < len(self.fences) and (fence := self.fences[index]).start < end:
+            code_start, code_end = max(start, fence.start), min(end, fence.end)
+            pieces += [without_links(self.content[start:code_start]), self.content[code_start:code_end]]
+            start, index = code_end, index + 1
+        return "".join([*pieces, without_links(self.content[start:end])])
 
     @cached_property
     def headings(self) -> list[Heading]:
@@ -106,13 +123,19 @@ class Structure:
         """The page's own, or for Markdown that has none, its headings'."""
         if self.document.anchors:
             return self.document.anchors
-        return {slug(heading.title): heading.start for heading in reversed(self.headings)}
+        anchors: dict[str, int] = {}
+        seen: Counter[str] = Counter()
+        for heading in self.headings:
+            name = slug(heading.title)
+            anchors.setdefault(f"{name}-{seen[name]}" if seen[name] else name, heading.start)
+            seen[name] += 1
+        return anchors
 
     @cached_property
     def anchor_starts(self) -> list[tuple[int, str]]:
         return sorted({offset: name for name, offset in reversed(self.anchors.items())}.items())
 
-    def anchor_at(self, offset: int) -> str:
-        """The nearest anchor at or above the offset."""
+    def anchor_at(self, offset: int) -> tuple[int, str]:
+        """The nearest anchor at or above the offset, and where it is."""
         index = bisect_right(self.anchor_starts, offset, key=lambda entry: entry[0])
-        return self.anchor_starts[index - 1][1] if index else ""
+        return self.anchor_starts[index - 1] if index else (0, "")

@@ -6,6 +6,7 @@ from local_websearch.passages.structure import Structure
 from local_websearch.text import byte_size, cut_to_bytes
 
 UNLIMITED = 1 << 60
+_LONGEST_OPENING = 2000
 
 
 class Budget(NamedTuple):
@@ -78,3 +79,10 @@ def window(structure: Structure, start: int, budget: Budget, stop: int | None = 
     text = opening + structure.content[start:end]
     closing = _closing(structure, end)
     return Window(start, end, text + closing if budget.less(text + closing).least >= 0 else text)
+
+
+def framed(structure: Structure, start: int, end: int, *, links: bool) -> Window:
+    """All of a short stretch of text, with or without the targets of its links."""
+    text = structure.content[start:end] if links else structure.plain(start, end)
+    opening = _reopening(structure, start)
+    return Window(start, end, (opening if len(opening) < _LONGEST_OPENING else "") + text + _closing(structure, end))

@@ -26,13 +26,20 @@ STOP_WORDS = frozenset(
     were what when where which who why will with would you your""".split()
 )
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_SUFFIX = re.compile(r"(?<=...)(?:ations?|ions?|ings?|ies|ied|ers?|ed|es|ly|(?<![su])s|e|y)$")
+_INFLECTION = re.compile(r"(?<=...)(?:ings?|ies|ied|ed|es|ly|(?<![su])s)$")
+_DERIVATION = re.compile(r"(?<=....)(?:ications?|ation|ion|ment|able|er|at(?:e|or)?)$|(?<=...)[ey]$")
+_DOUBLED = re.compile(r"(?<=..)([b-df-hj-np-tv-z])\1$")
 
 
 def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     return re.sub(f"[{_ACCENTS}]", "", unicodedata.normalize("NFKD", word)).casefold()
+
+
+def lowered(text: str) -> str:
+    """In lower case, with every character at its old offset."""
+    return text.replace("İ", "i").lower().replace("ς", "σ")
 
 
 def words(text: str) -> list[str]:
@@ -52,4 +59,4 @@ def key_words(query: str) -> list[str]:
 @functools.lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     """Crude, for English: enough to bring `installing`, `installed` and `installation` together."""
-    return re.sub(r"(?<=..)([b-df-hj-np-tv-z])\1$", r"\1", _SUFFIX.sub("", word)) if len(word) < 30 else word
+    return _DOUBLED.sub(r"\1", _DERIVATION.sub("", _INFLECTION.sub("", word))) if len(word) < 30 else word

@@ -77,7 +77,8 @@ def _gather(request: DeepSearchRequest, call: Call) -> Sources:
     deadline = call.deadline.within(request.timeout_ms / 1000)
     sources = gather(query, request.max_sources, request.provider, call, deadline)
     sources.notices = [notice.replace("time_range", "freshness") for notice in sources.notices]
-    if query.period and request.freshness not in (1, 7, 30, 31, 365, 366) and sources.provider != "exa":
+    is_exact = request.freshness in (1, 7, 30, 31, 365, 366) or sources.provider == "exa"
+    if query.period and not is_exact and not any("freshness" in notice for notice in sources.notices):
         sources.notices.append(f"freshness was widened to a {query.period}, the nearest that providers take.")
     if unused := [name for name in aliyun.OWN_PARAMETERS if getattr(request, name)]:
         sources.notices.append(f"Not honoured without aliyun: {', '.join(unused)}.")

@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from local_websearch.passages.excerpts import fit, strongest
 from local_websearch.passages.find import FindMode, find
-from local_websearch.passages.focus import Passage, rank
+from local_websearch.passages.focus import rank
 from local_websearch.passages.snippets import snippets
+from local_websearch.passages.split import Passage
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, window
 from local_websearch.text import one_line
@@ -67,7 +68,7 @@ class FocusSelection:
             place = [f"offset {passage.start}", " > ".join(passage.heading_path), cite(self._url, passage)]
             return output.marker_line(" | ".join(filter(None, place)))
 
-        excerpts = fit(self.passages, budget, label)
+        excerpts = fit(self.passages, budget, label, links=True)
         for passage, part in excerpts:
             output.write(f"{label(passage)}\n{part.text}")
         details = [passage_details(self._url, passage, part.end) for passage, part in excerpts]

@@ -7,7 +7,8 @@ from local_websearch.errors import CancelledError, WebToolError
 from local_websearch.llm.ask import ask, choose_model, model_notices
 from local_websearch.llm.grounding import answer_notices, unsupported
 from local_websearch.passages.excerpts import fit
-from local_websearch.passages.focus import Passage, rank, split
+from local_websearch.passages.focus import rank
+from local_websearch.passages.split import Passage, split
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget
 from local_websearch.text import byte_size
@@ -43,7 +44,9 @@ def _within(structure: Structure, question: str, size: int) -> tuple[str, int]:
     taken = {passage.start for passage in ranked}
     # A request for a summary matches no words, so room that is left goes to the top of the page.
     rest = [passage for passage in split(structure) if passage.start not in taken]
-    excerpts = sorted(fit(ranked + rest, Budget(size, size), _label), key=lambda excerpt: excerpt.window.start)
+    excerpts = sorted(
+        fit(ranked + rest, Budget(size, size), _label, links=True), key=lambda excerpt: excerpt.window.start
+    )
     text = "\n".join(f"{_label(passage)}\n{window.text}" for passage, window in excerpts)
     return text, sum(window.end - window.start for _, window in excerpts)
 

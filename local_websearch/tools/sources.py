@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from local_websearch.deadline import Deadline, Task
-from local_websearch.errors import CancelledError, UnreadableError
+from local_websearch.errors import CancelledError, UnreadableError, WebToolError
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.programs.trafilatura_pool import TrafilaturaPool
 from local_websearch.providers import local
@@ -21,7 +21,7 @@ from local_websearch.tools.web_fetch import FetchRequest, load_page
 
 # Shares of the time left: for the search, and for one source, so that a hanging one can still be replaced.
 _SEARCH_SHARE, _SOURCE_SHARE = 0.35, 0.45
-_LONGEST_SEARCH_SECONDS = 15
+_LONGEST_SEARCH_SECONDS, _LONGEST_SOURCE_SECONDS = 15, 12
 
 
 @dataclass
@@ -35,13 +35,21 @@ class Sources:
 
 
 def _read_next(
-    waiting: Iterator[tuple[int, Hit]], sources: Sources, call: Call, deadline: Deadline, pool: Trafilatura
+    waiting: Iterator[tuple[int, Hit]],
+    query: Query,
+    sources: Sources,
+    call: Call,
+    deadline: Deadline,
+    pool: Trafilatura,
 ) -> tuple[int, Snapshot] | None:
     """The first of the remaining results that can be read, with its rank."""
     for place, hit in waiting:
         try:
             request = FetchRequest.parse({"url": hit.url}, call.settings)
-            loaded = load_page(request, call.config, deadline.within(deadline.remaining() * _SOURCE_SHARE), pool)
+            limit = deadline.within(min(_LONGEST_SOURCE_SECONDS, deadline.remaining() * _SOURCE_SHARE))
+            loaded = load_page(request, call.config, limit, pool)
+            if not is_on_sites(loaded.snapshot.url, query.sites):
+                raise WebToolError("It redirects to a site outside assigned_site_list.")
             if not loaded.snapshot.document.content.strip():
                 raise UnreadableError("It has no text.")
         except CancelledError:
@@ -74,7 +82,7 @@ def gather(query: Query, count: int, provider: str | None, call: Call, deadline:
         sources.notices.append(f"Dropped {len(found.hits) - len(hits)} results outside assigned_site_list.")
     waiting, readers = iter(list(enumerate(hits))), min(count, len(hits))
     with closing(TrafilaturaPool(call.settings.trafilatura_path, readers, deadline)) as pool:
-        tasks = [Task(partial(_read_next, waiting, sources, call, deadline, pool)) for _ in range(readers)]
+        tasks = [Task(partial(_read_next, waiting, query, sources, call, deadline, pool)) for _ in range(readers)]
         read = [outcome for task in tasks if (outcome := task.result(call.deadline, "reading the sources"))]
     sources.pages = list({page.url: page for _, page in sorted(read, key=lambda outcome: outcome[0])}.values())
     return sources
