@@ -106,14 +106,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.work or Path(scratch)
         xml = opinions(samples, work)
-        texts, markdowns = (
-            run_trafilatura(
-                ((sample.name, sample.body()) for sample in samples),
-                (f"--output-format={form}", "--no-comments"),
-                work / form,
-            )
-            for form in ("txt", "markdown")
-        )
+        pages = ((sample.name, sample.body()) for sample in samples)
+        markdowns = run_trafilatura(pages, ("--markdown", "--no-comments"), work / "markdown")
+        pages = ((sample.name, sample.body()) for sample in samples)
+        texts = run_trafilatura(pages, ("--no-comments",), work / "txt")
     if arguments.sites != "all":
         samples = [sample for sample in samples if sample.held_out == (arguments.sites == "held-out")]
     report(

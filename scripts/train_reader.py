@@ -37,7 +37,7 @@ PHRASE = 4
 # A term must be in use on this many sites, so that no weight belongs to one site.
 FEWEST_SITES = {"names": 10, "words": 20}
 REGULARISATION = {"names": 0.02, "words": 0.2}
-TREES = {"first": 150, "second": 300}
+TREES = {"first": 100, "second": 200}
 BOOSTING = {
     "loss_function": "CrossEntropy",
     "depth": 6,
@@ -50,7 +50,7 @@ BOOSTING = {
     "allow_writing_files": False,
 }
 # The learning rate times the number of trees.
-TOTAL_STEP = 18
+TOTAL_STEP = 14
 # Blocks lighter than this are sampled, which saves two thirds of the time.
 LIGHT = 0.8
 
@@ -198,13 +198,14 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds html/ and ground-truth/")
     parser.add_argument("--work", type=Path, required=True, help="where trafilatura's output is kept between runs")
     parser.add_argument("--tuning-only", action="store_true", help="leave out the held-out sites, to measure on them")
+    parser.add_argument("--output", type=Path, default=MODEL_PATH)
     arguments = parser.parse_args()
     samples = load_samples(arguments.folder)
     xml = opinions(samples, arguments.work)
     chosen = (sample for sample in samples if not (arguments.tuning_only and sample.held_out))
     examples = [example for sample in chosen if (example := make_example(sample, xml.get(sample.name)))]
-    MODEL_PATH.write_text(json.dumps(train(examples), separators=(",", ":")) + "\n")
-    print(f"Trained on {len(examples)} pages; wrote {MODEL_PATH}")
+    arguments.output.write_text(json.dumps(train(examples), separators=(",", ":")) + "\n")
+    print(f"Trained on {len(examples)} pages; wrote {arguments.output}")
 
 
 if __name__ == "__main__":

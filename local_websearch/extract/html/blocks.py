@@ -1,7 +1,7 @@
 """What a page is split into: blocks of text, inside boxes that mirror its block-level elements."""
 
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from turbohtml import Element
@@ -17,7 +17,7 @@ class Kind(IntEnum):
     MATH = auto()
 
 
-class Style(Enum):
+class Style(IntEnum):
     # These open a span, which END closes.
     LINK = auto()
     STRONG = auto()

@@ -12,7 +12,8 @@ from local_websearch.extract.html.dom import child_elements, class_of, small_num
 # Each list is in order of trust.
 _AUTHORS = (
     "[itemprop=author] [itemprop=name], .user-details > a, [itemprop=author] > a",
-    '.username, .username-coloured, .bigusername, .hnuser, .comment-user, .fn, a.author, [data-testid$="header-author"]',
+    ".username, .username-coloured, .bigusername, .hnuser, .comment-user, .fn, a.author, "
+    '[data-testid$="header-author"]',
     '[class*="username" i], [class*="user-name" i], [class*="authorName" i], [class*="author-name" i], .user-details',
     'a[href*="/user"], a[href*="/u/"], a[href*="/member"], a[href*="profile"], a[href*="/~"], a[href^="user?"]',
     '[itemprop=author], [rel=author], [class*="author" i], [class*="poster" i], [class*="user" i]',

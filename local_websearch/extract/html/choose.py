@@ -46,6 +46,14 @@ def choose(layout: Layout, chances: bytes, *, comments: bool) -> list[bool]:
     return choice.with_discussion(comments)
 
 
+def outside_landmarks(layout: Layout) -> bytes:
+    """Chances without the model: everything is content but navigation and footers."""
+    chances: dict[Box | None, int] = {None: 100}
+    for box in layout.boxes:
+        chances[box] = 0 if box.tag in ("nav", "footer") else chances[box.parent]
+    return bytes(chances[block.box] for block in layout.blocks)
+
+
 def _cut(blocks: list[Block], chances: bytes) -> int:
     """The threshold with the best expected F1. It is lower on a page where the model is unsure."""
     sizes = [0] * 101
@@ -58,6 +66,21 @@ def _cut(blocks: list[Block], chances: bytes) -> int:
 
 def _is_mostly_links(block: Block) -> bool:
     return 2 * (block.linked_characters + block.button_characters) > len(block.text)
+
+
+def _holder_of_what_follows(box: Box) -> Box:
+    holder = box
+    while holder.parent and holder.end == box.end:
+        holder = holder.parent
+    return holder
+
+
+def _holder_of_text(box: Box) -> Box:
+    """The element whose running text a block is part of: the one round its list, if it is in one."""
+    holder = box if box.end - box.start > 1 else box.parent or box
+    while holder.parent and (holder.tag in ("ul", "ol", "dl", "dd", "details") or holder.marker):
+        holder = holder.parent
+    return holder
 
 
 class _Choice:
@@ -114,11 +137,9 @@ class _Choice:
     def exact_material(self) -> Iterator[int]:
         """Code, signatures and formulas anywhere; tables of data outside the page's chrome."""
         for number, block in self.dropped():
-            if block.kind in _EXACT:
+            is_data = block.kind is Kind.TABLE and (not _is_mostly_links(block) or self.is_amid_content(block.box))
+            if block.kind in _EXACT or (is_data and not self.is_chrome(block.box)):
                 yield number
-            elif block.kind is Kind.TABLE and not self.is_chrome(block.box):
-                if not _is_mostly_links(block) or self.is_amid_content(block.box):
-                    yield number
 
     def reference_text(self) -> Iterator[int]:
         """What lies between a page's pieces of code explains them, and so does a signature's description."""
@@ -128,51 +149,45 @@ class _Choice:
         if not exact:
             return
         last = self.blocks[exact[-1]]
-        end = last.box.parent.end if last.kind is Kind.SIGNATURE and last.box.parent else exact[-1]
+        end = _holder_of_what_follows(last.box).end if last.kind is Kind.SIGNATURE else exact[-1]
         for number in range(max(exact[0] - 1, 0), end):
             block = self.blocks[number]
-            if not self.kept[number] and not self.is_chrome(block.box) and block.button_characters < len(block.text):
-                if block.box.tag in _PROSE_TAGS or self.chances[number] >= _UNLIKELY or len(block.text) > 60:
-                    yield number
+            is_text = block.box.tag in _PROSE_TAGS or self.chances[number] >= _UNLIKELY or len(block.text) > 60
+            if is_text and block.button_characters < len(block.text) and not self.is_chrome(block.box):
+                yield number
 
     def is_amid_content(self, box: Box) -> bool:
-        """The element that holds it, or holds its list, is mostly kept."""
-        holder = box.parent
-        while holder and holder.parent and (holder.tag in ("ul", "ol", "dl", "details") or holder.marker):
-            holder = holder.parent
-        return holder is not None and self.kept_share(holder) > 0.6
+        return self.kept_share(_holder_of_text(box)) > 0.6
 
     def prose_among_kept_prose(self) -> Iterator[int]:
-        """The model's doubt alone doesn't drop a plain paragraph from the middle of the text."""
+        """The model's doubt alone doesn't drop a plain paragraph or list from the middle of the text."""
         for number, block in self.dropped():
-            box = block.box
-            loose = box.end - box.start > 1 and self.kept_share(box) > 0.6
-            plain = box.tag in _PROSE_TAGS and block.kind is not Kind.HEADING and self.is_amid_content(box)
-            if (loose or plain) and not self.is_chrome(box):
-                holder = box if loose else box.parent or box
-                before, after = self.kept_reach[holder.start], self.kept_reach[holder.end]
-                inside = before < self.kept_reach[number] < after
-                if self.chances[number] >= _UNLIKELY or ((inside or loose) and not _is_mostly_links(block)):
+            box, plausible = block.box, self.chances[number] >= _UNLIKELY
+            if block.kind is Kind.HEADING or (not plausible and _is_mostly_links(block)):
+                continue
+            is_loose_text = box.end - box.start > 1
+            if (is_loose_text or box.tag in _PROSE_TAGS) and self.is_amid_content(box) and not self.is_chrome(box):
+                holder = _holder_of_text(box)
+                inside = self.kept_reach[holder.start] < self.kept_reach[number] < self.kept_reach[holder.end]
+                if plausible or inside or is_loose_text:
                     yield number
 
     def text_of_kept_headings(self) -> Iterator[int]:
         """Such as the links under "See also"."""
         headings = [number for number, block in enumerate(self.blocks) if block.kind is Kind.HEADING]
         for start, end in pairwise([*headings, len(self.blocks)]):
-            holder = self.blocks[start].box
-            while holder.parent and holder.end <= start + 1:
-                holder = holder.parent
-            section = range(start + 1, min(end, holder.end))
+            section = range(start + 1, min(end, _holder_of_what_follows(self.blocks[start].box).end))
             if self.kept[start] and len(section) < _SHORT_SECTION and not any(self.kept[start + 1 : end]):
                 yield from (number for number in section if not self.is_chrome(self.blocks[number].box))
 
     def whole_lists(self) -> Iterator[int]:
         """A list, quote or admonition with a hole in it misleads."""
         for number, block in self.dropped():
-            if block.box.nesting and not self.is_chrome(block.box):
+            if block.box.nesting:
                 item = block.box.nesting[-1]
                 whole = item.parent if item.tag == "li" and item.parent else item
-                if self.kept_share(whole) > 0.5 and (block.box is item or block.box.tag in _PROSE_TAGS):
+                is_text = block.box is item or block.box.tag in _PROSE_TAGS
+                if is_text and self.kept_share(whole) > 0.5 and not self.is_chrome(block.box):
                     yield number
 
     def headings_of_kept_text(self) -> Iterator[int]:

@@ -10,6 +10,7 @@ _CLEANING_PASSES = (
     hidden.drop_unreadable,
     hidden.drop_hidden,
     recover.limit_depth,
+    idioms.restore_paragraphs,
     idioms.label_tab_panels,
     idioms.mark_footnotes,
     idioms.drop_controls,

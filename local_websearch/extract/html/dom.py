@@ -6,6 +6,7 @@ from enum import StrEnum
 from turbohtml import Element, Node, Text
 
 ROLE_ATTRIBUTE = "data-reader-role"
+INVISIBLE = " \t\n\u200b\ufeff\xa0"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 

@@ -46,6 +46,12 @@ def _labels_beside(pre: Element) -> Iterator[Element]:
                     yield from islice(sibling.iter_elements(("div", "span"), include_self=True), 20)
 
 
+def restore_paragraphs(body: Element) -> None:
+    """Some MDX renderers write a paragraph as a span."""
+    for span in body.select("span[data-as=p]"):
+        span.tag = "p"
+
+
 def mark_signatures(body: Element) -> None:
     signatures = body.select(_SIGNATURES)
     # Older Sphinx names only the parts.
@@ -97,18 +103,17 @@ def mark_footnotes(body: Element) -> None:
         {target.attr("id") or target.attr("name"): target for target in body.select("[id], a[name]")} if links else {}
     )
     labelled: set[Element] = set()
+    cited_in: set[Element] = set()
     for link in links:
         label = _FOOTNOTE_LABEL.fullmatch(squeeze(link.text))
         target = targets.get(unquote((link.attr("href") or "").partition("#")[2]))
         note = target.closest("li, p, aside, div, dd") if target else None
-        if (
-            not label
-            or not note
-            or note in link.ancestors
-            or labelled.intersection(link.ancestors)
-            and note.select_one("sup > a")
-        ):
+        if not label or not note or note in link.ancestors or note.select_one("h1, h2, h3, h4"):
             continue
+        # A note's link back to the text is marked up like a reference.
+        if note in cited_in and not labelled.isdisjoint(link.ancestors):
+            continue
+        cited_in.update(parents(link))
         name = label[1].replace(" ", "-")
         written = mark(new("span", f"[^{name}]"), Role.FOOTNOTE_MARK)
         if own_id := link.attr("id"):

@@ -7,8 +7,6 @@ from local_websearch.extract.html.blocks import Mark, Style
 from local_websearch.extract.html.dom import squeeze
 from local_websearch.extract.html.urls import absolute
 
-_SPACE = re.compile(r"[ \t\r\n\f\xa0]+")
-_SPACE_AT_BREAKS = re.compile(r" ?\n ?")
 _INVISIBLE = re.compile("[\u200b\ufeff\xad]")
 _BACKTICKS = re.compile(r"`+")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
@@ -61,6 +59,8 @@ def code_span(text: str) -> str:
 
 
 def inline_markdown(pieces: list[str | Mark], links: Links, *, emphasis: bool = True) -> str:
+    if len(pieces) == 1 and isinstance(pieces[0], str):
+        return squeeze(_INVISIBLE.sub("", pieces[0]))
     open_spans: list[tuple[Mark, list[str]]] = []
     written: list[str] = []
 
@@ -71,7 +71,7 @@ def inline_markdown(pieces: list[str | Mark], links: Links, *, emphasis: bool = 
 
     for piece in _joined(pieces):
         if isinstance(piece, str):
-            written.append(_SPACE.sub(" ", piece))
+            written.append(piece.replace("\n", " "))
         elif piece.style is Style.END:
             written = close_span()
         elif piece.style in (Style.CODE, Style.LITERAL, Style.IMAGE, Style.BREAK):
@@ -81,8 +81,8 @@ def inline_markdown(pieces: list[str | Mark], links: Links, *, emphasis: bool = 
             written = []
     while open_spans:
         written = close_span()
-    text = re.sub(" {2,}", " ", _INVISIBLE.sub("", "".join(written)))
-    return (_SPACE_AT_BREAKS.sub("\n", text) if "\n" in text else text).strip()
+    lines = _INVISIBLE.sub("", "".join(written)).split("\n")
+    return "\n".join(filter(None, map(squeeze, lines)))
 
 
 def _joined(pieces: list[str | Mark]) -> list[str | Mark]:

@@ -49,7 +49,9 @@ def _heading(item: dict[str, object], *, accepted: bool) -> str:
     if item.get("@type") not in _POST_TYPES or not isinstance(name, str):
         return ""
     score = item.get("upvoteCount")
-    return " · ".join(filter(None, (name, score is not None and f"score {score}", accepted and "accepted answer")))
+    return " · ".join(
+        filter(None, (name, "" if score is None else f"score {score}", "accepted answer" if accepted else ""))
+    )
 
 
 def _as_html(text: str) -> str:

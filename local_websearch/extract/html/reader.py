@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-
 from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
 from local_websearch.extract.document import Document, ExtractOptions
 from local_websearch.extract.html import clean, notices, threads
 from local_websearch.extract.html.blocks import Kind, Layout
-from local_websearch.extract.html.choose import choose
+from local_websearch.extract.html.choose import choose, outside_landmarks
 from local_websearch.extract.html.dom import Role
 from local_websearch.extract.html.features import Features, words_of
 from local_websearch.extract.html.inline import Links
@@ -21,6 +20,8 @@ from local_websearch.extract.html.split import split
 from local_websearch.extract.html.walls import ScriptSigns
 
 _SHORTEST_DECLARED_CONTENT = 80
+# A longer page is a book or a specification: nearly all content, and far from what the model learned on.
+_MOST_BLOCKS_TO_JUDGE = 15_000
 
 
 def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | None]) -> Document:
@@ -41,7 +42,7 @@ def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | N
     if options.extractor == "full":
         kept = [True] * len(layout.blocks)
     else:
-        kept = choose(layout, judge(Features(layout, page), opinion), comments=options.include_comments)
+        kept = choose(layout, _chances(page, layout, opinion), comments=options.include_comments)
     document = _document(page, options, layout, kept)
     document.notices += notices.about_omissions(layout, kept)
     if signs.may_be_incomplete(layout.blocks):
@@ -63,6 +64,12 @@ def fragment_markdown(html: str, url: str) -> str:
     page = Page(f"<body>{html}".encode(errors="replace"), url=url, charset="utf-8")
     layout = lay_out(page, ExtractOptions(extractor="full"))
     return render(layout, [True] * len(layout.blocks), Links(url, page.base_url))[0]
+
+
+def _chances(page: Page, layout: Layout, opinion: Callable[[], str | None]) -> bytes:
+    if len(layout.blocks) <= _MOST_BLOCKS_TO_JUDGE:
+        return judge(Features(layout, page), opinion)
+    return outside_landmarks(layout)
 
 
 def _read_selection(page: Page, options: ExtractOptions) -> Document:

@@ -1,6 +1,6 @@
 """Put content where a browser would have put it."""
 
-from turbohtml import Comment, Element
+from turbohtml import Comment, Element, Node
 
 from local_websearch.extract.html.dom import new
 
@@ -29,7 +29,7 @@ def place_streamed_content(body: Element) -> None:
 
 def _drop_placeholder(slot: Element) -> None:
     """What is shown while loading runs from the slot to the comment that closes its boundary."""
-    placeholder = []
+    placeholder: list[Node] = []
     depth = 1
     for node in slot.next_siblings:
         if isinstance(node, Comment) and node.data in ("$", "$?", "$!", "/$"):
@@ -57,6 +57,8 @@ def limit_depth(body: Element) -> None:
 
 def _flatten(root: Element) -> None:
     for element in list(root.iter_elements()):
+        if not len(element):
+            continue
         if element.tag in _KEPT_AT_ANY_DEPTH and not element.select_one(element.tag):
             continue
         if element.tag not in _INLINE:

@@ -5,7 +5,8 @@ from turbohtml import Element, Text
 from local_websearch.extract.html import tables
 from local_websearch.extract.html.blocks import Block, Box, Kind, Layout, Mark, Style, TableRow
 from local_websearch.extract.html.code import code_text
-from local_websearch.extract.html.dom import HEADINGS, ROLE_ATTRIBUTE, Role, small_number, squeeze
+from local_websearch.extract.html.dom import HEADINGS, INVISIBLE, ROLE_ATTRIBUTE, Role, small_number, squeeze
+from local_websearch.extract.html.targets import ids_in, image_source, is_permalink
 
 _BLOCK_TAGS = frozenset(HEADINGS).union(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
@@ -24,8 +25,9 @@ _BREAK = Mark(Style.BREAK)
 _CODE_TAGS = frozenset({"code", "kbd", "samp", "tt"})
 _SIDE_BY_SIDE = frozenset({"a", "span", "button", "label", "time"})
 _REGIONS = frozenset({Role.SELECTED, Role.POST, Role.POST_FRAME, Role.COMMENTS, Role.COMMENT, Role.FOOTNOTE})
-_PERMALINK_TEXT = frozenset({"", "¶", "§", "#", "🔗", "↩", "↩︎", "^", "↑", "\uf0c1", "permalink", "link", "anchor"})
-_INVISIBLE = " \t\n\u200b\ufeff\xa0"
+_BOX_ROLES = _REGIONS | {Role.SIGNATURE}
+_NAMED_KINDS = frozenset({*HEADINGS, "dt", "summary"})
+_ONE_LINE_KINDS = (Kind.HEADING, Kind.SIGNATURE)
 _LONGEST_HEADING = 400
 _DEEPEST_NESTING = 8
 
@@ -34,11 +36,6 @@ def split(root: Element, *, images: bool) -> Layout:
     splitter = _Splitter(root, images)
     splitter.read_whole()
     return Layout(splitter.blocks, splitter.boxes)
-
-
-def ids_in(element: Element) -> list[str]:
-    found = (target.attr("id") or target.attr("name") for target in element.select("[id], a[name]"))
-    return list(filter(None, found))
 
 
 class _Splitter:
@@ -67,11 +64,12 @@ class _Splitter:
         previous = ""
         for node in element:
             if type(node) is Text:
-                self.add(node.data)
+                if self.texts or not node.data.isspace():
+                    self.add(node.data)
                 previous = ""
             elif type(node) is Element:
                 tag, role = node.tag, node.attr(ROLE_ATTRIBUTE)
-                if tag in _BLOCK_TAGS or role in _REGIONS or role == Role.SIGNATURE or _acts_as_block(node, tag):
+                if tag in _BLOCK_TAGS or role in _BOX_ROLES or ("-" in tag and node.select_one("p, div, li, pre")):
                     self.read_box(node, tag, role)
                 else:
                     if previous in _SIDE_BY_SIDE and tag in _SIDE_BY_SIDE:
@@ -80,8 +78,6 @@ class _Splitter:
                 previous = tag
 
     def add(self, text: str, mark: Mark | None = None) -> None:
-        if not self.texts and not mark and text.isspace():
-            return
         self.pieces.append(mark or text)
         self.texts.append(text)
         if self.links_open:
@@ -104,11 +100,12 @@ class _Splitter:
     def end_block(self) -> None:
         if not self.texts:
             return
-        text = squeeze("".join(self.texts)).strip(_INVISIBLE)
+        text = squeeze("".join(self.texts)).strip(INVISIBLE)
         if text or (self.images and any(type(piece) is Mark and piece.style is Style.IMAGE for piece in self.pieces)):
             self.append(Block(self.kind, self.box, text, self.pieces, min(self.linked, len(text)), self.buttoned))
             # A link round several blocks, such as a card, is written once.
-            self.open_marks = [Mark(Style.LINK) if mark.style is Style.LINK else mark for mark in self.open_marks]
+            if self.links_open:
+                self.open_marks = [mark._replace(target="") for mark in self.open_marks]
         self.pieces, self.texts = list(self.open_marks), []
         self.linked = self.buttoned = 0
 
@@ -171,7 +168,7 @@ class _Splitter:
         href = link.attr("href")
         if href is None:
             self.read_children(link)
-        elif "#" not in href or not _is_permalink(link):
+        elif "#" not in href or not is_permalink(link):
             self.links_open += 1
             self.read_span(link, Mark(Style.LINK, target=href))
             self.links_open -= 1
@@ -202,7 +199,7 @@ class _Splitter:
         alt = squeeze(image.attr("alt") or "")
         if "emoji" in (image.attr("class") or "") and not alt.isascii():
             self.add(alt)
-        elif self.images and image.attr("width") not in ("0", "1") and (source := _image_source(image)):
+        elif self.images and image.attr("width") not in ("0", "1") and (source := image_source(image)):
             self.add("", Mark(Style.IMAGE, alt, source))
 
     def read_box(self, element: Element, tag: str, role: str | None) -> None:
@@ -213,15 +210,15 @@ class _Splitter:
             return
         self.end_block()
         outer, outer_kind = self.box, self.kind
-        self.box = box = Box(element, tag, outer, len(self.blocks), region=outer.region, nesting=outer.nesting)
+        self.box = box = Box(element, tag, outer, len(self.blocks), 0, outer.region, outer.nesting)
         self.boxes.append(box)
         if role or tag in ("li", "blockquote"):
             self.nest(box, outer, role)
         if tag == "pre":
             self.read_code_block(element)
         elif tag != "table" or not self.read_table(element):
-            self.kind = _kind_of(element, tag, role)
-            self.on_one_line = self.kind in (Kind.HEADING, Kind.SIGNATURE)
+            self.kind = _kind_of(element, tag, role) if role or tag in _NAMED_KINDS else Kind.TEXT
+            self.on_one_line = self.kind in _ONE_LINE_KINDS
             self.read_children(element)
             self.end_block()
             self.on_one_line = False
@@ -285,16 +282,10 @@ class _Splitter:
     def read_cell(self, cell: Element) -> list[Block]:
         if len(cell) == 1 and type(only := cell[0]) is Text:
             text = squeeze(only.data)
-            return [Block(Kind.TEXT, self.box, text, [text])] if text else []
+            return [Block(Kind.TEXT, self.boxes[0], text, [text])] if text else []
         layout = split(cell, images=self.images)
         self.box.hides_prose |= any(box.hides_prose for box in layout.boxes)
         return layout.blocks
-
-
-def _acts_as_block(element: Element, tag: str) -> bool:
-    if tag == "span":
-        return element.attr("data-as") == "p"
-    return "-" in tag and element.select_one("p, div, li, pre") is not None
 
 
 def _kind_of(element: Element, tag: str, role: str | None) -> Kind:
@@ -308,18 +299,3 @@ def _kind_of(element: Element, tag: str, role: str | None) -> Kind:
             else Kind.TEXT
         )
     return Kind.TERM if tag in ("dt", "summary") else Kind.TEXT
-
-
-def _is_permalink(link: Element) -> bool:
-    if link.has_class("headerlink") and len(link.text) < 20:
-        return True
-    return link.text.strip(_INVISIBLE).lower() in _PERMALINK_TEXT and not link.select_one("img")
-
-
-def _image_source(image: Element) -> str:
-    """Lazy loaders keep the real address in another attribute, and a placeholder in `src`."""
-    candidates = [image.attr(name) for name in ("data-src", "data-lazy-src", "data-original", "src")]
-    holder = image.parent if isinstance(image.parent, Element) and image.parent.tag == "picture" else image
-    for source in holder.iter_elements(("img", "source"), include_self=True):
-        candidates += (source.attr("srcset") or source.attr("data-srcset") or "").split()[:1]
-    return next((url.rstrip(",") for url in candidates if url and not url.lstrip().lower().startswith("data:")), "")

@@ -71,8 +71,8 @@ def grid(table: Element) -> list[Row]:
     cells = [cells_of(row) for row in elements]
     slots = _spread(elements, cells) if table.select_one("[colspan], [rowspan]") else None
     return [
-        Row(element, list(row_slots), _is_header(element, own))
-        for element, own, row_slots in zip(elements, cells, slots or cells, strict=True)
+        Row(element, slots[number] if slots else [*own], _is_header(element, own))
+        for number, (element, own) in enumerate(zip(elements, cells, strict=True))
     ]
 
 

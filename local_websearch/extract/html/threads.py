@@ -20,7 +20,8 @@ _BODY_BY_STRUCTURE = (
     "[itemprop=text], [itemprop=commentText], [data-role=commentContent], [id^=post_message_], [slot=comment], "
     ".postbody .content, .post > .inner[id], :is(.post, .reply, .comment, .answer, .question) > :is(.content, .body)"
 )
-_NAME_HINTS = re.compile(r"body|text|content|message|copy|cooked", re.I)
+# A quick test that spares most elements the pattern above.
+_NAME_HINTS = re.compile(r"post|message|msg|comm|reply|answer|user|story|toptext|cooked|markdown")
 _POST_NAME = re.compile(r"post|answer|question|comment|message|reply|issue|comtr|thing|item", re.I)
 _DISCUSSION_TYPES = ("DiscussionForumPosting", "QAPage")
 _COMMENT_SECTIONS = (
@@ -100,7 +101,8 @@ def _bodies(root: Element) -> list[Element]:
     for element in root.iter_elements(("div", "span", "td", "article", "section", "blockquote", "p")):
         name = class_of(element)
         if name not in names:
-            names[name] = bool(_NAME_HINTS.search(name) and _BODY_NAME.search(name))
+            lowered = name.lower()
+            names[name] = bool(_NAME_HINTS.search(lowered) and _BODY_NAME.search(lowered))
         if (names[name] or element in structural) and (element.text.strip() or element.select_one("img")):
             candidates.append(element)
     known = set(candidates)
