@@ -15,7 +15,7 @@ def each_line(template):
 @pytest.mark.parametrize(
     "html",
     [
-        f'<dl><dd><div class="highlight-python3"><div class=highlight><pre><span></span>{CODE}\n</pre></div></div></dl>',
+        f"<dl><dd><div class=highlight-python3><div class=highlight><pre><span></span>{CODE}\n</pre></div></div></dl>",
         f"<ul><li><pre><code class=language-python>{CODE}</code></pre></ul>",
         "<pre lang=python>" + each_line("{line}<br>").replace(" ", "&nbsp;") + "</pre>",
         "<pre data-lang=python>" + each_line("<div>{line}</div>") + "</pre>",
@@ -73,6 +73,7 @@ def test_code_is_exact_whatever_the_highlighter(html):
             '<p>Hot<sup><a id=r href="#n">[1]</a></sup></p><ol><li id=n>Very. <a href="#r">↩</a></ol>',
             "Hot[^1]\n\n[^1]: Very.",
         ),
+        ('<p>Hot<a class=footnote-reference href="#n">1</a><dl><dt id=n>1<dd>Very.</dl>', "Hot[^1]\n\n[^1]: Very."),
         ('<p>Hot<sup><a href="#1">1</a></sup></p><div id=1><sup>1</sup><p>Very.</div>', "Hot[^1]\n\n[^1]: Very."),
     ],
 )

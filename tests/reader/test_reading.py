@@ -116,7 +116,8 @@ def test_tables_can_be_left_out():
 def test_a_selector_gives_every_match(selector, expected):
     html = (
         "<p><span class=x>one</span> and <span class=x>two</span></p><ul><li>a<li>b</ul>"
-        '<pre class=language-c><code>f(\n  1)</code></pre><table><tr><th>A<th>B<tr><td>1<td>2</table><script>{"a": 1}</script>'
+        "<pre class=language-c><code>f(\n  1)</code></pre>"
+        '<table><tr><th>A<th>B<tr><td>1<td>2</table><script>{"a": 1}</script>'
     )
     assert read(html, selector=selector).content == expected
 

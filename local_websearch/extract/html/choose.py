@@ -19,9 +19,11 @@ _CHROME_NAME = re.compile(
     r"|subscribe|promo|ads?|advert\w*|toc|pagination|signature)(?:$|[\s_-])",
     re.I,
 )
+_NOTE_NAME = re.compile(r"note|topic|tip|warning")
 # On a page this short, showing too much costs little, and the model has little to go by.
 _SHORT_PAGE = 2500
 _SHORT_SECTION = 15
+_SHORT_LABEL = 20
 _LONG_TEXT = 200
 _LOWEST_CUT = 25
 _HIGHEST_CUT = 50
@@ -76,9 +78,9 @@ def _holder_of_what_follows(box: Box) -> Box:
 
 
 def _holder_of_text(box: Box) -> Box:
-    """The element whose running text a block is part of: the one round its list, if it is in one."""
+    """The element whose running text a block is part of: the one round its lists and sections."""
     holder = box if box.end - box.start > 1 else box.parent or box
-    while holder.parent and (holder.tag in ("ul", "ol", "dl", "dd", "details") or holder.marker):
+    while holder.parent and (holder.tag in ("ul", "ol", "dl", "dd", "details", "section") or holder.marker):
         holder = holder.parent
     return holder
 
@@ -94,6 +96,7 @@ class _Choice:
         self.reach = list(accumulate((len(block.text) for block in self.blocks), initial=0))
         lengths = (len(block.text) * keep for block, keep in zip(self.blocks, self.kept, strict=True))
         self.kept_reach = list(accumulate(lengths, initial=0))
+        self.posts = [number for number, block in enumerate(self.blocks) if block.box.region == Role.POST]
         self.chrome: dict[Box | None, bool] = {None: False}
 
     def kept_length(self, box: Box) -> int:
@@ -118,7 +121,9 @@ class _Choice:
                 or (box.tag == "div" and _CHROME_NAME.fullmatch(element.attr("id") or "") is not None)
             )
             holds_content = 2 * self.kept_length(box) > self.kept_reach[-1]
-            is_aside_note = box.tag == "aside" and bool(box.marker)
+            is_aside_note = box.tag == "aside" and (
+                bool(box.marker) or _NOTE_NAME.search(class_of(element)) is not None
+            )
             self.chrome[box] = self.is_chrome(box.parent) or (
                 named and box.parent is not None and not holds_content and not is_aside_note
             )
@@ -126,8 +131,7 @@ class _Choice:
 
     def all_of_a_short_page(self) -> Iterator[int]:
         content = [number for number, block in enumerate(self.blocks) if not _is_mostly_links(block)]
-        is_thread = any(block.box.region == Role.POST for block in self.blocks)
-        if sum(len(self.blocks[number].text) for number in content) < _SHORT_PAGE and not is_thread:
+        if sum(len(self.blocks[number].text) for number in content) < _SHORT_PAGE and not self.posts:
             landmarks = (box for box in reversed(self.boxes) if box.tag in ("main", "article", "body"))
             main = next((box for box in landmarks if self.kept_length(box) > 0.8 * self.kept_reach[-1]), self.boxes[0])
             for number in content:
@@ -150,10 +154,18 @@ class _Choice:
             return
         last = self.blocks[exact[-1]]
         end = _holder_of_what_follows(last.box).end if last.kind is Kind.SIGNATURE else exact[-1]
-        for number in range(max(exact[0] - 1, 0), end):
+        start = max(exact[0] - 1, 0)
+        # Where the element that holds all the code is the page's text, so are its opening and closing paragraphs.
+        holder = _holder_of_text(
+            next(box for box in reversed(self.boxes) if box.start <= exact[0] and exact[-1] < box.end)
+        )
+        if self.kept_share(holder) > 0.75 and holder.parent:
+            start, end = min(start, holder.start), max(end, holder.end)
+        for number in range(start, end):
             block = self.blocks[number]
             is_text = block.box.tag in _PROSE_TAGS or self.chances[number] >= _UNLIKELY or len(block.text) > 60
-            if is_text and block.button_characters < len(block.text) and not self.is_chrome(block.box):
+            describes = self.blocks[number - 1].kind is Kind.SIGNATURE
+            if (is_text or describes) and block.button_characters < len(block.text) and not self.is_chrome(block.box):
                 yield number
 
     def is_amid_content(self, box: Box) -> bool:
@@ -200,11 +212,13 @@ class _Choice:
                 yield number
 
     def title(self) -> Iterator[int]:
-        titles = (
-            number for number, block in enumerate(self.blocks) if block.box.tag == "h1" and not _is_mostly_links(block)
-        )
-        if (title := next(titles, None)) is not None and not any(self.kept[:title]):
-            yield title
+        """The first top heading. One that is a link is the site's name, except over a thread."""
+        titles = [number for number, block in enumerate(self.blocks) if block.box.tag == "h1"]
+        if self.posts:
+            yield from [number for number in titles if number < self.posts[0]][-1:]
+        else:
+            plain = [number for number in titles if not _is_mostly_links(self.blocks[number])]
+            yield from (number for number in plain[:1] if not any(self.kept[:number]))
 
     def footnotes(self) -> Iterator[int]:
         notes = [(number, block) for number, block in self.dropped() if block.box.region == Role.FOOTNOTE]
@@ -226,6 +240,8 @@ class _Choice:
                     self.kept[number] = True
                 case Role.POST_FRAME:
                     self.kept[number] = substantial and not self.is_chrome(block.box)
+                case None if self.posts and number > self.posts[0] and block.kind not in (*_EXACT, Kind.TABLE):
+                    self.kept[number] &= len(block.text) > _SHORT_LABEL
                 case Role.COMMENT:
                     self.kept[number] = comments
                 case Role.COMMENTS:

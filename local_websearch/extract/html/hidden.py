@@ -64,6 +64,9 @@ def _is_hidden(element: Element) -> bool:
     style = element.attr("style") or ""
     if _HIDING_STYLE.search(style) or (_ZERO_FONT.search(style) and not element.select_one("*")):
         return True
+    # Code that a class hides is the setup of an example, which doesn't run without it.
+    if element.tag == "pre":
+        return False
     return element.matches(_HIDING_CLASSES) and not _SHOWN_ON_WIDE_SCREENS.search(class_of(element))
 
 

@@ -33,7 +33,8 @@ def drop_controls(body: Element) -> None:
         controls += _labels_beside(pre)
     for control in controls:
         label = control.text.strip()
-        if len(label) < 60 and _COPY_LABEL.fullmatch(label) and not control.closest("pre, code, h1, h2, h3, h4"):
+        is_copy = len(label) < 60 and _COPY_LABEL.fullmatch(label)
+        if is_copy and (control.tag == "button" or not control.closest("pre, code, h1, h2, h3, h4")):
             control.extract()
 
 
@@ -59,6 +60,15 @@ def mark_signatures(body: Element) -> None:
     for signature in signatures:
         if signature.tag not in ("pre", "span") and (signature.tag == "dt" or not signature.has_class("sig")):
             mark(signature, Role.SIGNATURE)
+            _move_version_after(signature)
+
+
+def _move_version_after(signature: Element) -> None:
+    """Rustdoc floats an item's version beside it. Read in order, that would end the item above."""
+    version = signature.previous_sibling
+    if isinstance(version, Element) and version.has_class("rightside"):
+        version.text = version.text.strip(" ·")
+        signature.insert_after(version)
 
 
 def label_tab_panels(body: Element) -> None:
@@ -107,7 +117,7 @@ def mark_footnotes(body: Element) -> None:
     for link in links:
         label = _FOOTNOTE_LABEL.fullmatch(squeeze(link.text))
         target = targets.get(unquote((link.attr("href") or "").partition("#")[2]))
-        note = target.closest("li, p, aside, div, dd") if target else None
+        note = _note_at(target) if target else None
         if not label or not note or note in link.ancestors or note.select_one("h1, h2, h3, h4"):
             continue
         # A note's link back to the text is marked up like a reference.
@@ -122,6 +132,18 @@ def mark_footnotes(body: Element) -> None:
         if note not in labelled:
             labelled.add(note)
             _label_footnote(note, label[1], name)
+
+
+def _note_at(target: Element) -> Element | None:
+    if target.tag != "dt":
+        return target.closest("li, p, aside, div, dd")
+    # In a definition list the term holds only the label.
+    note = target.xpath_one("following-sibling::dd[1]")
+    if not isinstance(note, Element):
+        return None
+    if len(target.text.strip()) < 30:
+        target.clear()
+    return note
 
 
 def _label_footnote(note: Element, shown: str, name: str) -> None:

@@ -1,6 +1,8 @@
 """A page to a Document: clean the tree, split it into blocks, choose among them, render."""
 
-from collections.abc import Callable
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 
 from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
@@ -24,6 +26,19 @@ _SHORTEST_DECLARED_CONTENT = 80
 _MOST_BLOCKS_TO_JUDGE = 15_000
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes many objects and no garbage. On a large page the cycle collector would double the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | None]) -> Document:
     """This changes the page's tree. `opinion` gives trafilatura's XML; it is called late, and only for `auto`."""
     if wall := page.bot_wall(200):
