@@ -1,6 +1,6 @@
 """Fitting ranked passages into a budget, verbatim."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,10 +13,6 @@ _MAX_MISFITS = 20
 class Excerpt(NamedTuple):
     passage: Passage
     window: Window
-
-
-def strongest(ranked: Sequence[Passage], share: float) -> list[Passage]:
-    return [passage for passage in ranked if passage.score >= share * ranked[0].score]
 
 
 def _merged(passages: list[Passage]) -> list[Passage]:

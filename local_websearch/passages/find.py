@@ -6,7 +6,7 @@ from heapq import nlargest
 from typing import Literal, NamedTuple
 
 from local_websearch.extract.document import Document
-from local_websearch.passages.fuzzy import ALL_WORDS, TOGETHER, FuzzyIndex, Match
+from local_websearch.passages.fuzzy import ALL_WORDS, FuzzyIndex, Match
 from local_websearch.passages.names import SPELLED, Names
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.words import lowered
@@ -71,9 +71,12 @@ class _Finder:
         if not unlisted:
             skipped = {bisect_right(self._index.chunks.edges, match.start) - 1 for match in literal}
             loose, unlisted = self._index.search(query, skipped)
+            together = [match for match in loose if not match.is_scattered]
+            # Beside the real thing, a near miss is noise. So are the scattered parts of an identifier.
             if literal:
-                # Beside the real thing, a near miss is noise.
-                loose, unlisted = [match for match in loose if match.score > TOGETHER], 0
+                loose, unlisted = [match for match in together if match.score > ALL_WORDS], 0
+            elif 0 < len(together) < len(loose) and " " not in query:
+                loose, unlisted = together, 0
         matches = self._with_definitions(query, literal + loose, has_literal=bool(literal))
         has_all_words = literal or any(match.score > ALL_WORDS for match in loose)
         is_spelled = bool(matches) and matches[0].score > _DEFINITION_SCORE + SPELLED

@@ -27,6 +27,10 @@ _REFERRERS, _REFERENCE_SHARE = 12, 0.3
 _SOURCE_FACTOR = 0.96
 # In multiples of the best score: the start of an entry that the query names, and the rest of it.
 _NAMED_START, _NAMED_REST = 10, 6
+# Under this share of the best score, a passage of one page is not worth its tokens.
+_RELEVANT_SHARE = 0.5
+# This many of the best passages bring the rest of a short entry along, or else their neighbours.
+_WIDENED, _SHORT_ENTRY = 3, 1500
 _REFERENCE = re.compile(r"`(?:\w++\.)*+(\w++)(?:\(\))?`")
 
 
@@ -88,13 +92,16 @@ def _name_bonuses(passages: Sequence[Passage], query: str) -> list[float]:
 
 def rank(structures: Sequence[Structure], query: str) -> list[Passage]:
     """The passages that have anything to do with the query, best first. Earlier Documents are favoured."""
-    pages = [split(structure) for structure in structures]
+    return rank_passages([split(structure) for structure in structures], query)
+
+
+def rank_passages(pages: Sequence[list[Passage]], query: str) -> list[Passage]:
     if not (passages := [passage for page in pages for passage in page]):
         return []
     scores = _bm25(passages, query)
     best, referred = max(scores) or 1.0, _references(passages, scores)
     bonuses = [bonus for page in pages for bonus in _name_bonuses(page, query)]
-    standing = {structure: _SOURCE_FACTOR**place for place, structure in enumerate(structures)}
+    standing = {page[0].structure: _SOURCE_FACTOR**place for place, page in enumerate(pages)}
     ranked = []
     for passage, score, bonus in zip(passages, scores, bonuses, strict=True):
         if passage.start == passage.entry:
@@ -102,3 +109,22 @@ def rank(structures: Sequence[Structure], query: str) -> list[Passage]:
         if score or bonus:
             ranked.append(replace(passage, score=(score + bonus * best) * standing[passage.structure]))
     return sorted(ranked, key=lambda passage: -passage.score)
+
+
+def strongest(ranked: Sequence[Passage], share: float) -> list[Passage]:
+    return [passage for passage in ranked if passage.score >= share * ranked[0].score]
+
+
+def _context(passage: Passage, page: list[Passage]) -> list[Passage]:
+    entry = [other for other in page if other.entry == passage.entry]
+    if entry[-1].end - entry[0].start <= _SHORT_ENTRY:
+        return entry
+    return [other for other in entry if passage.end == other.start or other.end == passage.start]
+
+
+def focus(structure: Structure, query: str) -> list[Passage]:
+    """What to show of one page for a query, in the order in which it deserves room."""
+    page = split(structure)
+    ranked = strongest(rank_passages([page], query), _RELEVANT_SHARE)
+    context = [other for passage in ranked[:_WIDENED] for other in _context(passage, page)]
+    return list({passage.start: passage for passage in [*ranked[:_WIDENED], *context, *ranked[_WIDENED:]]}.values())

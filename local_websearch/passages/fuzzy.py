@@ -12,8 +12,8 @@ from typing import NamedTuple
 from local_websearch.passages.chunks import Chunks, bare, located_words
 from local_websearch.passages.words import STOP_WORDS, unspaced_pattern
 
-# A match with all of the query's words scores over the first; with them close together, over the second.
-ALL_WORDS, TOGETHER = 0.9, 0.95
+# A match with all of the query's words, spelled alike, scores over this.
+ALL_WORDS = 0.9
 _MIN_COVERAGE = 0.66
 _TYPO_CREDIT = 0.8
 # How far under the best coverage a paragraph may be.
@@ -28,6 +28,8 @@ class Match(NamedTuple):
     spans: tuple[tuple[int, int], ...]
     # 1 for the query as typed; over 2 for a definition that it names.
     score: float
+    # Whether more lies between its words than in them.
+    is_scattered: bool = False
 
 
 class _Query(NamedTuple):
@@ -156,4 +158,6 @@ def _tightest(hits: list[tuple[int, int, str, float]], query: _Query) -> Match:
                 spans = sorted(latest.values())
     start, end = spans[0][0], spans[-1][1]
     closeness = min(1.0, sum(stop - begin + 2 for begin, stop in spans) / (end - start))
-    return Match(start, end, tuple(spans), query.coverage(credits) * (ALL_WORDS + 0.09 * closeness))
+    is_whole = credits == dict.fromkeys(query.weights, 1.0)
+    score = (ALL_WORDS if is_whole else 0.8 * query.coverage(credits)) + 0.09 * closeness
+    return Match(start, end, tuple(spans), score, closeness < 0.5)

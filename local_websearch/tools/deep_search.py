@@ -18,7 +18,7 @@ from local_websearch.tools.output import Output, byte_limit, note_lines, truncat
 from local_websearch.tools.registry import Tool
 from local_websearch.tools.request import AsList, ProviderName, QueryText, Request, Site, Timeout
 from local_websearch.tools.saving import save_document
-from local_websearch.tools.selections import AnswerSelection
+from local_websearch.tools.selections import AnswerSelection, counted
 from local_websearch.tools.sources import Sources, gather
 from local_websearch.tools.web_search import base_query
 
@@ -95,9 +95,9 @@ def _from_evidence(request: DeepSearchRequest, call: Call) -> Result:
     room = byte_limit(call.settings) - byte_size("\n".join(note_lines(notices))) - _FRAME_BYTES
     budget = Budget(request.max_chars, room)
     # The numbers that an answer cites must not change afterwards, so its room is set aside first.
-    has_model = choose_model(call.config, call.model)
+    model = choose_model(call.config, call.model)
     evidence = Pack(sources.pages, request.query).within(
-        Budget(budget.chars * 3 // 4, room * 2 // 3) if has_model else budget
+        Budget(budget.chars * 3 // 4, room * 2 // 3) if model else budget
     )
     answer, answer_notices = synthesise(request.query, evidence, call)
     whole = "\n\n".join([*filter(None, [answer]), *numbered(evidence)])
@@ -110,18 +110,19 @@ def _from_evidence(request: DeepSearchRequest, call: Call) -> Result:
         f"{output.marker_line(f'[{number}] {each.label}')}\n{each.text}" for number, each in enumerate(evidence, 1)
     ]
     shown = whole
-    if answer and has_model:
+    if answer and model:
         left = budget.less("\n".join(entries))
         left = left._replace(size=left.size - byte_size("\n".join(note_lines(answer_notices))))
-        shown = shown.replace(answer, AnswerSelection(answer, has_model.name).write(output, left).text, 1)
+        shown = shown.replace(answer, AnswerSelection(answer, model.name).write(output, left).text, 1)
     for entry in entries:
         output.write(entry)
     output.marker("end")
+    source_count = counted(len(sources.pages), "source")
     if evidence:
-        summary = f"{len(evidence)} passages from {len(sources.pages)} sources, found by {sources.provider}."
+        summary = f"{counted(len(evidence), 'passage')} from {source_count}, found by {sources.provider}."
         text = output.under([summary, *([f"Saved: {saved.main}"] if saved.main else []), *note_lines(notices)])[0]
     else:
-        read = f"No passage of the {len(sources.pages)} sources read fits the question."
+        read = f"No passage of the {source_count} read fits the question."
         summary = read if sources.pages else f"No results from {sources.provider}."
         text = "\n".join([f"{summary} Try other words.", *note_lines(notices)])
     details: dict[str, Any] = {

@@ -9,8 +9,8 @@ from local_websearch.errors import CancelledError, WebToolError
 from local_websearch.llm.ask import ask, choose_model, model_notices
 from local_websearch.llm.grounding import answer_notices, cited_numbers, unsupported
 from local_websearch.passages.duplicates import distinct
-from local_websearch.passages.excerpts import Excerpt, fit, strongest
-from local_websearch.passages.focus import rank
+from local_websearch.passages.excerpts import Excerpt, fit
+from local_websearch.passages.focus import rank, strongest
 from local_websearch.passages.split import Passage
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget

@@ -45,6 +45,7 @@ class Reading:
         request = self._request
         selections: list[Selection] = []
         topics = [request.focus] if request.focus else []
+        is_unanswered = False
         if request.smart_query:
             from local_websearch.tools.smart_query import smart_answer
 
@@ -55,10 +56,12 @@ class Reading:
                 selections.append(AnswerSelection(smart.text, smart.details["model"]))
             else:
                 topics.append(request.smart_query)
+                is_unanswered = True
         if topics:
             focus = FocusSelection(self._structure, " ".join(topics), self._snapshot.url)
             if focus.passages:
                 selections.append(focus)
+                self._notices += ["These are the page's most relevant passages instead."] * is_unanswered
             else:
                 self._notices.append("No passage shares a word with the question. Try other words, or find_text.")
         if request.find_text:

@@ -1,21 +1,18 @@
 """The ways of showing part of a page: a window, focus passages, find snippets, a model's answer."""
 
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import quote
 
-from local_websearch.passages.excerpts import fit, strongest
-from local_websearch.passages.find import FindMode, find
-from local_websearch.passages.focus import rank
-from local_websearch.passages.snippets import snippets
-from local_websearch.passages.split import Passage
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, window
 from local_websearch.text import one_line
 from local_websearch.tools.output import Output
 
-# A passage that scores under this share of the best is not worth its tokens.
-_RELEVANT_SHARE = 0.45
+# Ranking and finding are imported where they are used, so that a plain fetch doesn't load them.
+if TYPE_CHECKING:
+    from local_websearch.passages.find import FindMode
+    from local_websearch.passages.split import Passage
 
 
 @dataclass
@@ -33,12 +30,16 @@ class Selection(Protocol):
     def write(self, output: Output, budget: Budget) -> Shown: ...
 
 
-def cite(url: str, passage: Passage) -> str:
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def cite(url: str, passage: "Passage") -> str:
     anchor = passage.anchor
     return f"{url}#{quote(anchor, safe='=:/(),')}" if 0 < len(anchor) < 300 else url
 
 
-def passage_details(url: str, passage: Passage, end: int) -> dict[str, Any]:
+def passage_details(url: str, passage: "Passage", end: int) -> dict[str, Any]:
     return {"start": passage.start, "end": end, "heading_path": passage.heading_path, "url": cite(url, passage)}
 
 
@@ -60,11 +61,15 @@ class WindowSelection:
 
 class FocusSelection:
     def __init__(self, structure: Structure, query: str, url: str) -> None:
+        from local_websearch.passages.focus import focus
+
         self._url = url
-        self.passages = strongest(rank([structure], query), _RELEVANT_SHARE)
+        self.passages = focus(structure, query)
 
     def write(self, output: Output, budget: Budget) -> Shown:
-        def label(passage: Passage) -> str:
+        from local_websearch.passages.excerpts import fit
+
+        def label(passage: "Passage") -> str:
             place = [f"offset {passage.start}", " > ".join(passage.heading_path), cite(self._url, passage)]
             return output.marker_line(" | ".join(filter(None, place)))
 
@@ -72,12 +77,14 @@ class FocusSelection:
         for passage, part in excerpts:
             output.write(f"{label(passage)}\n{part.text}")
         details = [passage_details(self._url, passage, part.end) for passage, part in excerpts]
-        summary = f"the best {len(excerpts)} passage{'s' * (len(excerpts) != 1)}"
+        summary = f"the best {counted(len(excerpts), 'passage')}"
         return Shown(summary, "\n".join(part.text for _, part in excerpts), {"passages": details})
 
 
 class FindSelection:
-    def __init__(self, structure: Structure, queries: list[str], mode: FindMode) -> None:
+    def __init__(self, structure: Structure, queries: list[str], mode: "FindMode") -> None:
+        from local_websearch.passages.find import find
+
         self._document, self._mode = structure.document, mode
         self._findings = find(structure, queries, mode)
 
@@ -91,6 +98,8 @@ class FindSelection:
         return f"find {'; '.join(parts)}" + "; try find_mode: fuzzy" * has_miss
 
     def write(self, output: Output, budget: Budget) -> Shown:
+        from local_websearch.passages.snippets import snippets
+
         tally = output.marker_line(self._tally())
         output.write(tally)
         more = "{} more matches are not shown: use a longer string, or search the saved file"
@@ -117,7 +126,7 @@ class FindSelection:
                 for snippet in found
             ],
         }
-        summary = f"{len(found)} snippet{'s' * (len(found) != 1)}"
+        summary = counted(len(found), "snippet")
         return Shown(summary, "\n".join(snippet.text for snippet in found), {"find": details})
 
 
