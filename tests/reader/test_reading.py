@@ -97,6 +97,23 @@ def test_much_prose_left_out_is_reported():
     assert "`extractor: full`" in document.notices[0]
 
 
+def test_images_amid_the_text_are_kept_on_request():
+    html = article('<figure><img src="coil.png" alt="The coil"></figure>')
+    assert "\n\n![The coil](https://docs.example/guide/coil.png)\n\n" in read(html, include_images=True).content
+
+
+def test_a_short_page_keeps_its_own_links():
+    html = f'{MENU}<h1>Moved</h1><p>The manual has a new home.</p><p><a href="/new">New manual</a></p>'
+    assert read(html).content == "# Moved\n\nThe manual has a new home.\n\n[New manual](https://docs.example/new)"
+
+
+def test_a_reference_page_keeps_its_closing_notes():
+    notes = "<pre>boil(\n  1)</pre><section><h2>See also</h2><ul><li>Module lid<li>Privacy</ul></section>"
+    assert read(article().replace("</article>", f"{notes}</article>")).content.endswith(
+        "## See also\n\n- Module lid\n- Privacy"
+    )
+
+
 def test_tables_can_be_left_out():
     html = article("<table><tr><th>Volts<th>Watts<tr><td>230<td>2000</table>")
     assert "| 230 | 2000 |" in read(html).content

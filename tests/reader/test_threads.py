@@ -78,6 +78,11 @@ def test_comments_under_an_article_are_an_option():
     assert read(html, include_comments=True).content.endswith("### ana\n\nThanks!\n\n### bo\n\nWrong.")
 
 
+def test_comments_under_a_very_short_article_are_no_thread():
+    comments = "<div class=comment><span class=author>ana</span><div class=comment-body>Thanks!</div></div>" * 2
+    assert read(f"<article><p>It boils.</p></article><div id=comments>{comments}</div>").content == "It boils."
+
+
 def test_a_manuals_section_on_comments_is_content():
     section = (
         "<section id=comments><h2>Comments</h2><p>A comment starts with a hash and ends with its line.</p></section>"

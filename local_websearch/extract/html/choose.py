@@ -24,6 +24,7 @@ _NOTE_NAME = re.compile(r"note|topic|tip|warning")
 _SHORT_PAGE = 2500
 _SHORT_SECTION = 15
 _SHORT_LABEL = 20
+_FEW_LINKS = 8
 _LONG_TEXT = 200
 _LOWEST_CUT = 25
 _HIGHEST_CUT = 50
@@ -38,6 +39,7 @@ def choose(layout: Layout, chances: bytes, *, comments: bool) -> list[bool]:
         choice.reference_text,
         choice.prose_among_kept_prose,
         choice.whole_lists,
+        choice.images,
         choice.text_of_kept_headings,
         choice.headings_of_kept_text,
         choice.title,
@@ -131,12 +133,17 @@ class _Choice:
 
     def all_of_a_short_page(self) -> Iterator[int]:
         content = [number for number, block in enumerate(self.blocks) if not _is_mostly_links(block)]
-        if sum(len(self.blocks[number].text) for number in content) < _SHORT_PAGE and not self.posts:
-            landmarks = (box for box in reversed(self.boxes) if box.tag in ("main", "article", "body"))
-            main = next((box for box in landmarks if self.kept_length(box) > 0.8 * self.kept_reach[-1]), self.boxes[0])
-            for number in content:
-                if main.start <= number < main.end and not self.is_chrome(self.blocks[number].box):
-                    yield number
+        if self.posts or sum(len(self.blocks[number].text) for number in content) >= _SHORT_PAGE:
+            return
+        landmarks = (box for box in reversed(self.boxes) if box.tag in ("main", "article"))
+        main = next((box for box in landmarks if self.kept_length(box) > 0.8 * self.kept_reach[-1]), self.boxes[0])
+        # A few links are part of the text; many are a menu that nothing names as one.
+        has_few_links = sum(map(_is_mostly_links, self.blocks[main.start : main.end])) <= _FEW_LINKS
+        for number in range(main.start, main.end):
+            block = self.blocks[number]
+            is_text = not _is_mostly_links(block) or (has_few_links and not block.button_characters)
+            if is_text and not self.is_chrome(block.box):
+                yield number
 
     def exact_material(self) -> Iterator[int]:
         """Code, signatures and formulas anywhere; tables of data outside the page's chrome."""
@@ -200,6 +207,14 @@ class _Choice:
                 whole = item.parent if item.tag == "li" and item.parent else item
                 is_text = block.box is item or block.box.tag in _PROSE_TAGS
                 if is_text and self.kept_share(whole) > 0.5 and not self.is_chrome(block.box):
+                    yield number
+
+    def images(self) -> Iterator[int]:
+        """The model reads text, so a block that is only an image goes with the text round it."""
+        for number, block in self.dropped():
+            if not block.text and not self.is_chrome(block.box):
+                around = self.kept_reach[max(number - 2, 0)] < self.kept_reach[min(number + 3, len(self.blocks))]
+                if around or self.is_amid_content(block.box):
                     yield number
 
     def headings_of_kept_text(self) -> Iterator[int]:

@@ -29,7 +29,7 @@ _PANEL_NAME = re.compile(
     re.I,
 )
 _INTERFACE = "nav, header, footer, form, button, [role=dialog], [role=menu], [role=tooltip], [role=alert], [popover]"
-_PROSE_CHARACTERS = 30
+_PROSE_CHARACTERS = 20
 
 
 def drop_unreadable(body: Element) -> None:
@@ -100,4 +100,5 @@ def _is_the_page(element: Element, body: Element) -> bool:
 def _is_prose(element: Element, text: str) -> bool:
     if len(text) < _PROSE_CHARACTERS or element.closest(_INTERFACE) or element.select_one("input, [role=dialog]"):
         return False
-    return link_share(element) < 0.3 and (text.count(" ") >= 5 or not text.isascii())
+    is_sentence = text.count(" ") >= (2 if text.endswith((".", "!")) else 5) or "。" in text
+    return is_sentence and link_share(element) < 0.3

@@ -123,6 +123,8 @@ def _document(page: Page, options: ExtractOptions, layout: Layout, kept: list[bo
         kept = [keep and block.kind is not Kind.TABLE for keep, block in zip(kept, layout.blocks, strict=True)]
     links = Links(page.url, page.base_url, options.include_links, options.abs_links)
     content, anchors = render(layout, kept, links)
+    if not content:
+        raise UnreadableError("The page has no readable text with these options.")
     left_out = "\n\n".join(
         block.text for keep, block in zip(kept, layout.blocks, strict=True) if not keep and block.text
     )

@@ -63,7 +63,7 @@ def _is_comment_section(section: Element) -> bool:
     if section.tag not in ("div", "section", "ol", "ul", "aside", "footer") or section.select_one("h1, main"):
         return False
     return section.select_one(_SIGNS_OF_COMMENTS) is not None or (
-        section.tag != "section" and not section.select_one("pre, code")
+        (section.tag != "section" or "comment" in class_of(section)) and not section.select_one("pre, code")
     )
 
 
@@ -135,7 +135,7 @@ def _is_named_as_post(element: Element) -> bool:
 
 
 def _is_thread(root: Element, posts: list[_Post], declared: bool) -> bool:
-    signed = [post for post in posts if post.byline.author]
+    signed = [post for post in posts if post.byline.author or post.byline.score]
     if declared:
         return bool(signed) or len(posts) > 1
     if len(signed) < 2 or len(signed) < len(posts) / 2 or _are_teasers(signed):
@@ -149,7 +149,9 @@ def _is_thread(root: Element, posts: list[_Post], declared: bool) -> bool:
     before = _prose_before(root, opening.frame, own_text)
     under_article = opening.is_comment or opening.frame.closest(_COMMENT_SECTIONS) is not None
     if under_article:
-        return before < _SHORTEST_ARTICLE and not (before and root.select_one(".entry-content, article > p"))
+        text = root.select_one(".entry-content, article > p")
+        has_article = text is not None and {post.frame for post in signed}.isdisjoint(parents(text))
+        return before < _SHORTEST_ARTICLE and not has_article
     return before < max(5 * _SHORTEST_ARTICLE, sum(len(post.body.text) for post in signed) / 2)
 
 
@@ -159,7 +161,7 @@ def _are_teasers(posts: list[_Post]) -> bool:
         (link.attr("href") or "").partition("#")[0]
         for post in posts
         for link in post.frame.select("h1 a, h2 a, h3 a, h4 a")[:1]
-        if len(title := squeeze(link.text)) > 20 and not title.startswith("Re:") and post.byline.author not in title
+        if len(title := squeeze(link.text)) > 20 and not title.startswith("Re:") and title != post.byline.author
     }
     return len(titles) > max(1, len(posts) / 2)
 
