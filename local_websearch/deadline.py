@@ -71,6 +71,9 @@ class Task(Generic[T]):
         finally:
             self._done.set()
 
+    def is_done_within(self, seconds: float) -> bool:
+        return self._done.wait(seconds)
+
     def result(self, deadline: Deadline, doing: str) -> T:
         while not self._done.is_set():
             self._done.wait(deadline.next_wait(doing))

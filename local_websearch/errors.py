@@ -6,6 +6,7 @@ WebToolError                 exit 1
 ├── MissingProgramError      exit 4
 ├── CancelledError
 ├── TimedOutError
+├── BusyError
 ├── NetworkError
 ├── TooLargeError
 ├── HttpError
@@ -63,6 +64,12 @@ class CancelledError(WebToolError):
 
 class TimedOutError(WebToolError):
     kind = "timeout"
+
+
+class BusyError(WebToolError):
+    """Too many of this machine's own requests are waiting for the provider."""
+
+    kind = "busy"
 
 
 class NetworkError(WebToolError):

@@ -102,11 +102,11 @@ def _failure(request: Request, finished: Finished, reply: Reply) -> WebToolError
     return NetworkError(f"{summary.format(host=host)} (curl: {reason}).")
 
 
-def _check_pin(request: Request, finished: Finished) -> None:
-    if request.pin:
-        reported = finished.stderr.rpartition("\n")[2].strip()
-        if reported not in request.pin[0] and not any(_same_address(reported, pinned) for pinned in request.pin[0]):
-            raise RefusedError(f"curl reports connecting to {one_line(reported, 60)!r}, not to a checked address.")
+def _off_pin(request: Request, finished: Finished) -> RefusedError | None:
+    reported = finished.stderr.rpartition("\n")[2].strip()
+    if not request.pin or any(_same_address(reported, pinned) for pinned in request.pin[0]):
+        return None
+    return RefusedError(f"curl reports connecting to {one_line(reported, 60)!r}, not to a checked address.")
 
 
 def _same_address(first: str, second: str) -> bool:
@@ -121,7 +121,7 @@ def _exchange(
 ) -> Reply:
     into.seek(0)
     into.truncate()
-    argv = [CURL.find(settings.curl_path, deadline), *_arguments(request, settings, deadline.remaining())]
+    argv = [CURL.locate(settings.curl_path), *_arguments(request, settings, deadline.remaining())]
     env = {name: os.environ[name] for name in _CA_VARIABLES if name in os.environ}
     child = Child([*argv, "--compressed"] if curl_unpacks else argv, env, side_pipes=True)
     writer: BodyWriter | None = None
@@ -138,9 +138,14 @@ def _exchange(
         deadline, doing, stdin=_config(request), side_input=request.body or b"", on_output=on_output
     )
     reply = Reply.from_header_dump(bytes(child.side_output))
-    if finished.code or not reply.status:
-        raise _failure(request, finished, reply)
-    _check_pin(request, finished)
+    if (
+        error := _failure(request, finished, reply)
+        if finished.code or not reply.status
+        else _off_pin(request, finished)
+    ):
+        # A curl that is too old fails on our options. Asking its version first would slow every call.
+        CURL.find(settings.curl_path, deadline)
+        raise error
     if writer:
         writer.close()
     return reply

@@ -25,18 +25,19 @@ class Program(NamedTuple):
         path = Path(sys.executable).with_name(self.name)
         return str(path) if os.access(path, os.X_OK) else None
 
-    def find(self, configured: str, deadline: Deadline) -> str:
-        if not configured and (bundled := self.bundled()):
-            # The installer has checked its version, and asking would cost a start-up.
-            return bundled
-        path = shutil.which(configured or self.name)
-        if not path:
+    def locate(self, configured: str) -> str:
+        if not (path := shutil.which(configured or self.bundled() or self.name)):
             where = f"at {configured} (the {self.name}_path setting)" if configured else "on PATH"
             raise self._missing(f"{self.name} was not found {where}")
-        version = self.version(path, deadline)
-        if version and version < self.minimum:
-            raise self._missing(f"{path} is version {dotted(version)}, but {dotted(self.minimum)} or later is needed")
         return str(Path(path).absolute())
+
+    def find(self, configured: str, deadline: Deadline) -> str:
+        """The path of a copy that is new enough."""
+        path = self.locate(configured)
+        # The installer has checked the bundled copy's version, and asking would cost a start-up.
+        if (configured or path != self.bundled()) and () < (version := self.version(path, deadline)) < self.minimum:
+            raise self._missing(f"{path} is version {dotted(version)}, but {dotted(self.minimum)} or later is needed")
+        return path
 
     def version(self, path: str, deadline: Deadline) -> tuple[int, ...]:
         """Empty when the program doesn't say. Running it will then show what is wrong with it."""

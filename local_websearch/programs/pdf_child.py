@@ -22,7 +22,7 @@ def main() -> None:
         pages = []
         for page in pdf:
             with closing(page), closing(page.get_textpage()) as text:
-                pages.append(text.get_text_range())
+                pages.append(text.get_text_bounded())
         reply = {"title": pdf.get_metadata_value("Title"), "pages": pages}
     except pypdfium2.PdfiumError as error:
         sys.exit(str(error))

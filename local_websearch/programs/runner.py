@@ -3,7 +3,7 @@
 import os
 import selectors
 import subprocess
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from io import FileIO
 from pathlib import Path
@@ -19,7 +19,7 @@ SIDE_INPUT = "<side input>"
 SIDE_OUTPUT = "<side output>"
 
 _INHERITED = ("PATH", "HOME", "TMPDIR")
-_FIXED = {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "PYTHONWARNINGS": "ignore"}
+_FIXED = {"PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8", "PYTHONWARNINGS": "ignore", "PYTHONUNBUFFERED": "1"}
 _CHUNK = 1 << 18
 _MAX_STDERR = 1 << 16
 
@@ -91,8 +91,12 @@ class Child:
         side_input: bytes = b"",
         max_bytes: int = 10_000_000,
         on_output: Callable[[bytes], None] | None = None,
+        ending: bytes | None = None,
     ) -> Finished:
-        """Feed the program and collect its output, or stream it to `on_output`. It is dead afterwards."""
+        """Feed the program and collect its output, or stream it to `on_output`. It is dead afterwards.
+
+        Output that stops with `ending` is complete, and the program's slow exit is not waited for.
+        """
         stdout, stderr = bytearray(), bytearray()
 
         def collect(buffer: bytearray, chunk: bytes) -> None:
@@ -100,21 +104,22 @@ class Child:
             if len(buffer) > max_bytes:
                 raise TooLargeError(f"{self.name} printed more than the limit of {max_bytes:,} bytes.")
 
-        def receive(channel: str, chunk: bytes) -> None:
-            if channel == "stderr":
-                stderr[:] = (stderr + chunk)[-_MAX_STDERR:]
-            elif channel == SIDE_OUTPUT:
-                collect(self.side_output, chunk)
-            elif on_output:
-                # Whoever takes this chunk must see what was written on the side before it.
-                while SIDE_OUTPUT in self._pipes and (earlier := self._pipes[SIDE_OUTPUT].read(_CHUNK)):
-                    collect(self.side_output, earlier)
-                on_output(chunk)
-            else:
-                collect(stdout, chunk)
-
         try:
-            self._exchange({"stdin": memoryview(stdin), SIDE_INPUT: memoryview(side_input)}, receive, deadline, doing)
+            unsent = {"stdin": memoryview(stdin), SIDE_INPUT: memoryview(side_input)}
+            for channel, chunk in self._exchange(unsent, deadline, doing):
+                if channel == "stderr":
+                    stderr[:] = (stderr + chunk)[-_MAX_STDERR:]
+                elif channel == SIDE_OUTPUT:
+                    collect(self.side_output, chunk)
+                elif on_output:
+                    # Whoever takes this chunk must see what was written on the side before it.
+                    while SIDE_OUTPUT in self._pipes and (earlier := self._pipes[SIDE_OUTPUT].read(_CHUNK)):
+                        collect(self.side_output, earlier)
+                    on_output(chunk)
+                else:
+                    collect(stdout, chunk)
+                    if ending and stdout.endswith(ending):
+                        return Finished(0, bytes(stdout), "")
             while self.is_running():
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(deadline.next_wait(doing))
@@ -122,9 +127,8 @@ class Child:
             self.kill()
         return Finished(self._process.returncode, bytes(stdout), stderr.decode(errors="replace"))
 
-    def _exchange(
-        self, unsent: dict[str, memoryview], receive: Callable[[str, bytes], None], deadline: Deadline, doing: str
-    ) -> None:
+    def _exchange(self, unsent: dict[str, memoryview], deadline: Deadline, doing: str) -> Iterator[tuple[str, bytes]]:
+        """Write the inputs, and yield each channel's output as it comes."""
         with selectors.DefaultSelector() as selector:
             for channel, pipe in self._pipes.items():
                 selector.register(pipe, selectors.EVENT_WRITE if channel in unsent else selectors.EVENT_READ, channel)
@@ -145,7 +149,7 @@ class Child:
                             selector.unregister(pipe)
                             pipe.close()
                     elif chunk := pipe.read(_CHUNK):
-                        receive(channel, chunk)
+                        yield channel, chunk
                     elif chunk is not None:
                         selector.unregister(pipe)
 

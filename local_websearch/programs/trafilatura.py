@@ -7,7 +7,7 @@ from typing import NamedTuple
 from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError, WebToolError
 from local_websearch.programs.locate import Program
-from local_websearch.programs.runner import Child
+from local_websearch.programs.runner import Child, Finished
 
 TRAFILATURA = Program(
     "trafilatura",
@@ -15,7 +15,8 @@ TRAFILATURA = Program(
     "brew install pipx && pipx install trafilatura",
     "sudo apt install pipx && pipx install trafilatura",
 )
-MAX_OUTPUT = 60_000_000
+DOING = "running trafilatura"
+_MAX_OUTPUT = 60_000_000
 
 _spare_lock = threading.Lock()
 _spare: Child | None = None
@@ -29,6 +30,10 @@ class Options(NamedTuple):
     tables: bool = True
     comments: bool = False
     fast: bool = False
+
+    @property
+    def ending(self) -> bytes | None:
+        return b"</doc>\n" if self.output == "xml" else None
 
     def flags(self) -> list[str]:
         switches = {
@@ -54,19 +59,22 @@ def start_spare(*, renew: bool = False) -> None:
             _spare = Child([path, *Options().flags()])
 
 
-def _start(argv: list[str]) -> Child:
+def take_spare(argv: list[str]) -> Child | None:
     global _spare
     with _spare_lock:
-        taken = _spare if _spare and _spare.argv == argv else None
-        if taken:
-            _spare = None
-    if taken and _renew_spare:
+        if not _spare or _spare.argv != argv:
+            return None
+        taken, _spare = _spare, None
+    if _renew_spare:
         start_spare(renew=True)
-    if taken and taken.is_running():
+    if taken.is_running():
         return taken
-    if taken:
-        taken.kill()
-    return Child(argv)
+    taken.kill()
+    return None
+
+
+def _start(argv: list[str]) -> Child:
+    return take_spare(argv) or Child(argv)
 
 
 def checked(output: bytes, options: Options) -> str:
@@ -77,6 +85,17 @@ def checked(output: bytes, options: Options) -> str:
     if options.output == "xml" and not (text.startswith("<doc") and text.endswith("</doc>")):
         raise UnreadableError("trafilatura printed something other than its XML")
     return text
+
+
+def feed(child: Child, html: bytes, options: Options, deadline: Deadline) -> str:
+    finished = child.finish(deadline, DOING, stdin=html, max_bytes=_MAX_OUTPUT, ending=options.ending)
+    raise_if_crashed(finished)
+    return checked(finished.stdout, options)
+
+
+def raise_if_crashed(finished: Finished) -> None:
+    if finished.code:
+        raise UnreadableError(f"trafilatura crashed ({finished.last_words()})")
 
 
 class Trafilatura:
@@ -96,10 +115,7 @@ class Trafilatura:
 
     def run(self, html: bytes, options: Options, deadline: Deadline) -> str:
         child = self._warm.pop(options, None) or _start(self.argv(options, deadline))
-        finished = child.finish(deadline, "running trafilatura", stdin=html, max_bytes=MAX_OUTPUT)
-        if finished.code:
-            raise UnreadableError(f"trafilatura crashed ({finished.last_words()})")
-        return checked(finished.stdout, options)
+        return feed(child, html, options, deadline)
 
     def close(self) -> None:
         while self._warm:

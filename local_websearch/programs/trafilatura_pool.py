@@ -1,21 +1,29 @@
-"""Pages that threads submit at about the same time share one trafilatura start-up, through --input-dir."""
+"""Pages that threads submit at about the same time share trafilatura's start-up, through --input-dir."""
 
+import math
 import os
 import tempfile
 import threading
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from local_websearch.deadline import Deadline, Task
-from local_websearch.errors import TimedOutError, UnreadableError
 from local_websearch.programs import cleanup
 from local_websearch.programs.runner import Child
-from local_websearch.programs.trafilatura import Options, Trafilatura, checked
+from local_websearch.programs.trafilatura import (
+    DOING,
+    Options,
+    Trafilatura,
+    checked,
+    feed,
+    raise_if_crashed,
+    take_spare,
+)
 
 # Waiting longer than this for the next page costs more than another start-up would.
-_QUIET_SECONDS = 0.25
+_QUIET_SECONDS = 0.2
+_MAX_RUNS_AT_ONCE = 5
 
 
 @dataclass
@@ -25,11 +33,19 @@ class _Group:
     folder: Path | None = None
     run: Task[None] = field(init=False)
 
+    def output(self, number: int, options: Options) -> bytes:
+        path = self.folder and self.folder / "out" / f"{number}.{'xml' if options.output == 'xml' else 'txt'}"
+        return path.read_bytes() if path and path.exists() else b""
+
 
 class TrafilaturaPool(Trafilatura):
+    """One run for each processor: --parallel deals files ten at a time, so it would give a batch one worker."""
+
     def __init__(self, configured_path: str, expected_pages: int, deadline: Deadline) -> None:
         super().__init__(configured_path)
         self._awaited = expected_pages
+        self._group_size = math.ceil(expected_pages / min(os.cpu_count() or 1, _MAX_RUNS_AT_ONCE))
+        self._may_take_spare = threading.Semaphore()
         self._lifetime = Deadline(parent=deadline)
         self._changed = threading.Condition()
         self._gathering: dict[Options, _Group] = {}
@@ -40,52 +56,61 @@ class TrafilaturaPool(Trafilatura):
 
     def run(self, html: bytes, options: Options, deadline: Deadline) -> str:
         argv = self.argv(options, deadline)
+        # Only once: its replacement would still be starting up.
+        spare = take_spare(argv) if self._may_take_spare.acquire(blocking=False) else None
+        if spare:
+            with self._changed:
+                self._count_arrival()
+            return feed(spare, html, options, deadline)
         with self._changed:
-            if not (group := self._gathering.get(options)):
-                group = self._gathering[options] = _Group()
-                group.run = Task(lambda: self._run_group(options, argv))
-                self._groups.append(group)
-            number = len(group.pages)
-            group.pages.append(html)
-            group.last_arrival = time.monotonic()
-            self._awaited -= 1
-            self._changed.notify_all()
+            group, number = self._join(html, options, argv)
+            self._count_arrival()
+        # A page that is done doesn't wait for the others, one of which may stall or crash the run.
+        while True:
+            has_ended = group.run.is_done_within(deadline.next_wait(DOING))
+            if (output := group.output(number, options)).rstrip().endswith(b"</doc>") and options.output == "xml":
+                return checked(output, options)
+            if has_ended:
+                break
         try:
-            group.run.result(deadline, "running trafilatura")
+            group.run.result(deadline, DOING)
         except OSError:
             return super().run(html, options, deadline)  # No usable temporary folder.
-        except (TimedOutError, UnreadableError):
-            # Another page may have stalled or crashed the run after this one was done.
-            if not self._output(group, number):
-                raise
-        return checked(self._output(group, number), options)
+        return checked(output, options)
 
-    @staticmethod
-    def _output(group: _Group, number: int) -> bytes:
-        outputs = group.folder.glob(f"out/**/{number}.*") if group.folder else ()
-        return b"".join(path.read_bytes() for path in outputs)
+    def _count_arrival(self) -> None:
+        self._awaited -= 1
+        self._changed.notify_all()
 
-    def _run_group(self, options: Options, argv: list[str]) -> None:
+    def _join(self, html: bytes, options: Options, argv: list[str]) -> tuple[_Group, int]:
+        group = self._gathering.get(options)
+        if not group or len(group.pages) >= self._group_size:
+            group = self._gathering[options] = new = _Group()
+            group.run = Task(lambda: self._run_group(new, options, argv))
+            self._groups.append(group)
+        group.pages.append(html)
+        group.last_arrival = time.monotonic()
+        return group, len(group.pages) - 1
+
+    def _run_group(self, group: _Group, options: Options, argv: list[str]) -> None:
         with self._changed:
-            group = self._gathering[options]
-            while self._awaited > 0 and (left := group.last_arrival + _QUIET_SECONDS - time.monotonic()) > 0:
-                self._changed.wait(left)
-            del self._gathering[options]
+            while self._awaited > 0 and len(group.pages) < self._group_size:
+                if not self._changed.wait(group.last_arrival + _QUIET_SECONDS - time.monotonic()):
+                    break
+            if self._gathering.get(options) is group:
+                del self._gathering[options]
+        self._lifetime.check(DOING)
         group.folder = folder = Path(tempfile.mkdtemp(prefix="local-websearch.work-"))
         cleanup.watch(folder)
         (folder / "in").mkdir()
         for number, html in enumerate(group.pages):
             (folder / "in" / f"{number}.html").write_bytes(html)
-        workers = min(len(group.pages), os.cpu_count() or 1, 8)
-        flags = ["--input-dir", "in", "--output-dir", "out", "--keep-dirs", "--parallel", str(workers)]
-        finished = Child([*argv, *flags], folder=folder).finish(self._lifetime, "running trafilatura")
-        if finished.code:
-            raise UnreadableError(f"trafilatura crashed ({finished.last_words()})")
+        flags = ["--input-dir", "in", "--output-dir", "out", "--keep-dirs", "--parallel", "1"]
+        raise_if_crashed(Child([*argv, *flags], folder=folder).finish(self._lifetime, DOING))
 
     def close(self) -> None:
         self._lifetime.cancel()
         for group in self._groups:
-            with suppress(Exception):
-                group.run.result(Deadline(2), "stopping trafilatura")
+            group.run.is_done_within(2)
             if group.folder:
                 cleanup.destroy(group.folder)

@@ -7,6 +7,7 @@ from typing import Any
 from local_websearch.deadline import Deadline
 from local_websearch.errors import (
     BlockedError,
+    BusyError,
     CancelledError,
     MissingProgramError,
     NetworkError,
@@ -24,7 +25,7 @@ from local_websearch.providers.registry import (
     search_chain,
     service_for,
 )
-from local_websearch.providers.turns import BusyError, turn
+from local_websearch.providers.turns import turn
 from local_websearch.settings.load import Config
 
 # A provider that hangs may take this share of the time left, unless it is the last.

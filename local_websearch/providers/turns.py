@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from local_websearch.deadline import Deadline
-from local_websearch.errors import BlockedError, OutOfCreditError, RateLimitedError, WebToolError
+from local_websearch.errors import BlockedError, BusyError, OutOfCreditError, RateLimitedError, WebToolError
 from local_websearch.net.service import Service
 from local_websearch.providers.base import Provider
 from local_websearch.settings.files import cache_folder
@@ -18,12 +18,6 @@ from local_websearch.text import duration
 _REST_SECONDS: dict[type[WebToolError], float] = {RateLimitedError: 60, BlockedError: 900, OutOfCreditError: 3600}
 # The share of a provider's time that may go on waiting for a turn.
 _WAITING_SHARE = 0.6
-
-
-class BusyError(WebToolError):
-    """Too many of this machine's own requests are waiting for the provider."""
-
-    kind = "busy"
 
 
 def _raise_if_resting(pace: Pace, provider: Provider) -> None:

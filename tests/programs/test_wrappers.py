@@ -13,6 +13,7 @@ from local_websearch.errors import NetworkError, RefusedError, TooLargeError, Us
 from local_websearch.net.download import page_limit
 from local_websearch.programs import cleanup, curl
 from local_websearch.programs.http_reply import Reply
+from local_websearch.programs.locate import Program
 from local_websearch.programs.runner import Child
 from local_websearch.programs.trafilatura import Options, Trafilatura
 from local_websearch.settings.model import Settings
@@ -25,7 +26,8 @@ def faked(fp, monkeypatch):
     # A fake process's id is some real process's, which must never be signalled.
     monkeypatch.setattr(cleanup, "watch", lambda item: None)
     monkeypatch.setattr(cleanup, "destroy", lambda item: None)
-    monkeypatch.setattr(type(curl.CURL), "find", lambda program, configured, deadline: program.name)
+    monkeypatch.setattr(Program, "locate", lambda program, configured: program.name)
+    monkeypatch.setattr(Program, "version", lambda program, path, deadline: ())
     return fp
 
 

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from local_websearch.errors import WebToolError
@@ -58,10 +59,17 @@ def wait_until(condition, seconds=10):
     return met
 
 
+def _command_lines():
+    if not Path("/proc/self").exists():
+        yield from subprocess.check_output(["ps", "-A", "-ww", "-o", "args="], text=True).splitlines()
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):
+            yield (folder / "cmdline").read_text(errors="replace").replace("\0", " ")
+
+
 def processes_with(text):
     """The command lines of live processes that hold this text."""
-    listing = subprocess.run(["ps", "-A", "-ww", "-o", "stat=,args="], capture_output=True, text=True, check=True)
-    return [line for line in listing.stdout.splitlines() if text in line and not line.lstrip().startswith("Z")]
+    return [line for line in _command_lines() if text in line]
 
 
 def stand_in(path, code, version="99.0"):
