@@ -23,6 +23,8 @@ _RARITY_POWER = 0.6
 _OPENING_FACTOR = 1.1
 # The entries that this many of the best passages refer to by name gain this share of their score.
 _REFERRERS, _REFERENCE_SHARE = 12, 0.3
+# A passage of an entry whose name the question uses gains this share of the best score.
+_IDENTIFIER_SHARE = 0.25
 # For each step down the search results.
 _SOURCE_FACTOR = 0.96
 # In multiples of the best score: the start of an entry that the query names, and the rest of it.
@@ -31,6 +33,8 @@ _NAMED_START, _NAMED_REST = 10, 6
 _RELEVANT_SHARE = 0.5
 # This many of the best passages bring the rest of a short entry along, or else their neighbours.
 _WIDENED, _SHORT_ENTRY = 3, 1500
+# A word that only code would spell so: with a dot, an underscore or a capital inside it.
+_IDENTIFIER = re.compile(r"\b\w+?[._A-Z]\w+(?:\.\w+)*")
 _REFERENCE = re.compile(r"`(?:\w++\.)*+(\w++)(?:\(\))?`")
 
 
@@ -103,7 +107,10 @@ def rank_passages(pages: Sequence[list[Passage]], query: str) -> list[Passage]:
     bonuses = [bonus for page in pages for bonus in _name_bonuses(page, query)]
     standing = {page[0].structure: _SOURCE_FACTOR**place for place, page in enumerate(pages)}
     ranked = []
+    identifiers = tuple(f".{name}" for name in _IDENTIFIER.findall(query))
     for passage, score, bonus in zip(passages, scores, bonuses, strict=True):
+        if score and identifiers and f".{passage.anchor[-200:]}".endswith(identifiers):
+            score += _IDENTIFIER_SHARE * best
         if passage.start == passage.entry:
             score = (score + _REFERENCE_SHARE * referred.get(_own_name(passage), 0)) * _OPENING_FACTOR
         if score or bonus:

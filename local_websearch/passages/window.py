@@ -1,5 +1,6 @@
 """One page of a long text: cut between blocks where it can be, with a split code block or table made whole."""
 
+import re
 from typing import NamedTuple
 
 from local_websearch.passages.structure import Structure
@@ -7,6 +8,7 @@ from local_websearch.text import byte_size, cut_to_bytes
 
 UNLIMITED = 1 << 60
 _LONGEST_OPENING = 2000
+_LONE_HEADING = re.compile(r"(?<=\n\n)#{1,6} [^\n]*+\n++\Z")
 
 
 class Budget(NamedTuple):
@@ -51,6 +53,13 @@ def _reach(content: str, start: int, budget: Budget) -> int:
     return start + max(1, len(budget.prefix(content[start : start + max(0, budget.least)])))
 
 
+def _before_last_heading(structure: Structure, start: int, end: int) -> int:
+    """A heading that would end a page begins the next instead."""
+    if structure.document.is_markdown and (line := _LONE_HEADING.search(structure.content, start + 1, end)):
+        return line.start()
+    return end
+
+
 def _cut_point(structure: Structure, start: int, budget: Budget, page: Budget) -> int:
     content = structure.content
     limit = _reach(content, start, budget)
@@ -59,7 +68,7 @@ def _cut_point(structure: Structure, start: int, budget: Budget, page: Budget) -
         next_limit = _reach(content, boundary, page)
         fits_next_page = next_limit >= len(content) or next(structure.block_starts(boundary, next_limit), None)
         if boundary >= half or fits_next_page:
-            return boundary
+            return _before_last_heading(structure, start, boundary)
     limit = _reach(content, start, budget.less(_closing(structure, limit) + "\n"))
     line = content.rfind("\n", start, limit) + 1
     # A line that will fit on the next page is not split.

@@ -142,3 +142,9 @@ def test_dropping_link_targets_leaves_code_alone():
     content = "See [`a[0]`](http://x/f(1)) and `calls[0](x)`.\n\n```\nhandlers[0](event)\n```\n\n[b](y)"
     plain = Structure(Document(content)).plain(0, len(content))
     assert plain == "See `a[0]` and `calls[0](x)`.\n\n```\nhandlers[0](event)\n```\n\nb"
+
+
+def test_an_identifier_in_a_question_favours_its_entry():
+    content = "`untie()`\n\nA second call fails: never call `setSail` twice.\n\n`setSail()`\n\nLater calls do nothing."
+    anchors = {"dock.untie": 0, "dock.setSail": content.index("`setSail(")}
+    assert best(content, "Can I call setSail twice?", anchors=anchors).anchor == "dock.setSail"

@@ -63,6 +63,11 @@ def test_blocks_that_fit_a_page_are_never_split(blocks, chars):
     assert all(content[: page.start].endswith("\n\n") for page in list(pages(content, Budget(chars)))[1:])
 
 
+def test_a_heading_stays_with_its_text():
+    first, second = pages(f"{PROSE}\n\n## Fees\n\n{PROSE}", Budget(150))
+    assert (first.text, second.text) == (f"{PROSE}\n\n", f"## Fees\n\n{PROSE}")
+
+
 def test_a_fence_in_a_list_is_reopened_with_its_indentation():
     content = "- Steps\n\n  ````sh\n" + "  echo '```'\n" * 40 + "  ````\n"
     second = list(pages(content, Budget(150)))[1].text
