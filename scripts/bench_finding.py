@@ -21,6 +21,7 @@ import turbohtml
 from python_docs import QuietFiles, arguments, configure, docs_site, letters, run, serving, share
 
 BIG_BYTES = 5_000_000
+NEEDLE = "\n\nThe lighthouse keeper's ledger. 灯塔看守人的账本记录。\n"
 TARGETS = {"fragment": 1.0, "focus": 0.95, "find": 0.95}
 
 
@@ -97,12 +98,13 @@ def big_texts(docs: Path, chance: random.Random) -> Iterator[tuple[str, str, str
     yield "one giant line", " ".join(prose.split()), typo
     random_words = ("".join(chance.choices(string.ascii_lowercase, k=chance.randint(5, 12))) for _ in range(600_000))
     yield "500,000 distinct words", " ".join(random_words), typo
-    yield "five words, repeated", " ".join(chance.choices(["the", "a", "of", "to", "in"], k=2_000_000)), "to the a of"
+    yield (
+        "five words, repeated",
+        " ".join(chance.choices(["the", "a", "of", "to", "in"], k=2_000_000)),
+        "to, the; a. of",
+    )
     han = [*map(chr, range(0x4E00, 0x4E00 + 3000)), *"，。的" * 100, *["\n\n"] * 10]
     yield "Chinese", "".join(chance.choices(han, k=BIG_BYTES // 2)), "灯塔看守人的帐本记录"
-
-
-NEEDLE = "\n\nThe lighthouse keeper's ledger. 灯塔看守人的账本记录。\n"
 
 
 def measure_speed(docs: Path, chance: random.Random) -> bool:
@@ -113,11 +115,13 @@ def measure_speed(docs: Path, chance: random.Random) -> bool:
             body = text.encode()[:BIG_BYTES].decode(errors="ignore") + NEEDLE
             Path(folder, f"{number}.txt").write_text(body, encoding="utf-8")
             run("web_fetch", url=f"{site}/{number}.txt")
-            started = time.perf_counter()
+            started, cpu_started = time.perf_counter(), time.process_time()
             result = run("web_fetch", url=f"{site}/{number}.txt", find_text=query)
-            seconds = time.perf_counter() - started
+            seconds, cpu = time.perf_counter() - started, time.process_time() - cpu_started
             matches = result.details["find"]["counts"][query]
-            print(f"find in {len(body.encode()) / 1e6:.1f} MB, {name}: {seconds:.2f} s, {matches} found")
+            print(
+                f"find in {len(body.encode()) / 1e6:.1f} MB, {name}: {seconds:.2f} s ({cpu:.2f} s CPU), {matches} found"
+            )
             slowest = max(slowest, seconds if matches else float("inf"))
     return slowest < 1
 
@@ -125,7 +129,7 @@ def measure_speed(docs: Path, chance: random.Random) -> bool:
 def main() -> int:
     parser = arguments(__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--entries", type=int, default=200)
+    parser.add_argument("--entries", type=int, default=200, help="0 measures only the speed")
     options = parser.parse_args()
     docs, chance = options.docs.resolve(), random.Random(options.seed)
     everything = list(entries(docs))

@@ -4,7 +4,6 @@ Only the text's distinct words are compared with the query, and words are locate
 so megabytes stay fast.
 """
 
-from collections import defaultdict
 from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,7 +17,7 @@ _MIN_COVERAGE = 0.66
 _TYPO_CREDIT = 0.8
 # How far under the best coverage a paragraph may be.
 _COVERAGE_SLACK = 0.12
-_MAX_LOCATED = 100
+_MAX_LOCATED = 60
 _MAX_CORRECTED_WORDS = 12
 
 
@@ -56,9 +55,7 @@ class FuzzyIndex:
     def __init__(self, content: str) -> None:
         self._content = content
         self.chunks = Chunks(content)
-        self._by_length: dict[int, list[str]] = defaultdict(list)
-        for word in self.chunks.vocabulary:
-            self._by_length[len(word)].append(word)
+        self._word_list = list(self.chunks.vocabulary)
 
     def _near(self, word: str) -> list[str]:
         from rapidfuzz import process
@@ -68,14 +65,8 @@ class FuzzyIndex:
         if word.isdigit() or len(word) < (5 if is_known else 3):
             return []
         edits = 2 if len(word) >= 9 and not is_known else 1
-        return [
-            other
-            for length in range(len(word) - edits, len(word) + edits + 1)
-            for other, distance, _ in process.extract(
-                word, self._by_length[length], scorer=OSA.distance, score_cutoff=edits, limit=None
-            )
-            if distance
-        ]
+        near = process.extract(word, self._word_list, scorer=OSA.distance, score_cutoff=edits, limit=None)
+        return [other for other, distance, _ in near if distance]
 
     def _rejoined(self, written: list[str]) -> list[str]:
         """After undoing a typo that split a word."""
@@ -114,7 +105,7 @@ class FuzzyIndex:
     def _coverages(self, query: _Query) -> Iterator[tuple[int, float]]:
         variants = set(query.variants)
         for index, text in enumerate(self.chunks.texts):
-            credits = {pair: 1.0 for pair in query.pairs if pair in text}
+            credits = dict.fromkeys(filter(text.__contains__, query.pairs), 1.0)
             for variant in variants.intersection(text.split()) if variants else ():
                 word, credit = query.variants[variant]
                 credits[word] = max(credit, credits.get(word, 0))
