@@ -23,11 +23,11 @@ def main() -> NoReturn:
             signal.signal(number, lambda received, _frame: _leave(128 + received))
     # Looking for pydantic's plugins would read every installed package's metadata.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # Start-up makes much and frees little, so frequent collections would be a tenth of its time.
-    gc.set_threshold(50_000)
+    arguments = sys.argv[1:]
+    # Start-up makes much and frees little: each collection costs 20 ms. Only a long run needs them.
+    gc.set_threshold(50_000 if arguments[:1] in (["mcp"], ["extract"]) else 500_000)
     # A thread that tends a pipe should not wait long for one that imports or extracts.
     sys.setswitchinterval(0.001)
-    arguments = sys.argv[1:]
     reads_a_page = arguments[:1] == ["fetch"] or arguments[:2] == ["call", "web_fetch"]
     if reads_a_page and not {"--help", "-h", "--fast", "--offset"} & set(arguments):
         # Before our own imports: trafilatura's start-up is the longest step of a fetch.

@@ -27,8 +27,8 @@ from local_websearch.tools.web_fetch import FetchRequest
 
 _OPTIONS = [option.name for option in fields(ExtractOptions)]
 _SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html", "xml": ".xml"}
-# Files that share one run of trafilatura, and are in memory together.
-_GROUP_FILES, _GROUP_BYTES = 60, 20 << 20
+# Files that are read side by side, and so are in memory together.
+_GROUP_FILES, _GROUP_BYTES = 30, 20 << 20
 _SECONDS_A_GROUP = 120
 
 
@@ -113,10 +113,10 @@ def extract(files: tuple[str, ...], url: str, out_dir: Path | None, as_json: boo
     options = FetchRequest.parse({"url": url, **given_values(values)}, settings).extract_options()
     base = str(parse_url(url)) if url else ""
     targets = _targets(files, out_dir, _SUFFIXES[options.format]) if out_dir else {}
-    code = 0
-    for group in _groups(files):
-        deadline, path = Deadline(_SECONDS_A_GROUP, advice=""), settings.trafilatura_path
-        with closing(TrafilaturaPool(path, len(group), deadline) if len(group) > 1 else Trafilatura(path)) as runner:
+    code, path = 0, settings.trafilatura_path
+    with closing(TrafilaturaPool(path, len(files)) if len(files) > 1 else Trafilatura(path)) as runner:
+        for group in _groups(files):
+            deadline = Deadline(_SECONDS_A_GROUP, advice="")
             tasks = [Task(partial(_read, name, base, options, runner, deadline)) for name in group]
             for name, task in zip(group, tasks, strict=True):
                 outcome = task.result(Deadline(), "extracting")

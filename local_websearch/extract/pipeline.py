@@ -2,8 +2,9 @@
 
 import html
 import re
+import time
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -18,10 +19,12 @@ from local_websearch.programs.trafilatura import Options, Trafilatura
 if TYPE_CHECKING:
     from local_websearch.extract.html import Page
 
-# Past this, trafilatura needs many seconds and hundreds of megabytes, too much for a second opinion.
-_MAX_OPINION_BYTES = 5 << 20
+# Past these, trafilatura needs many seconds and hundreds of megabytes, too much for a second opinion.
+_MAX_OPINION_BYTES, _MAX_OPINION_TAGS = 5 << 20, 120_000
 # The rest of the time is kept for answering without it.
 _TRAFILATURA_SHARE = 0.6
+# For curl to be started and given its URL, which a busy thread would delay.
+_HEAD_START_SECONDS = 0.03
 # Not `url`, which is the page's claim, nor `filedate`, which is today. `date` is a guess.
 _METADATA = {"author": "author", "sitename": "site_name", "description": "description", "date": "date_guess"}
 
@@ -108,9 +111,10 @@ def _html_document(source: Source, options: ExtractOptions, trafilatura: Trafila
     if options.format == "html":
         return _page_source(page, options.selector)
     is_optional = options.extractor != "trafilatura" and options.format != "xml"
-    if not run or (is_optional and len(source.body) > _MAX_OPINION_BYTES):
+    is_huge = len(source.body) > _MAX_OPINION_BYTES or source.body.count(b"<") > _MAX_OPINION_TAGS
+    if not run or (is_optional and is_huge):
         document = read_page(page, options, lambda: None)
-        document.notices += ["The page is over 5 MB, so it was read without trafilatura (no XML)."] if run else []
+        document.notices += ["The page is very large, so it was read without trafilatura (no XML)."] if run else []
         return _formatted(document, options)
 
     xml = _Opinion(page, run, trafilatura, deadline)
@@ -128,6 +132,19 @@ def _html_document(source: Source, options: ExtractOptions, trafilatura: Trafila
     if text.problem:
         document.notices.append(f"{text.problem}, so the page was read without it.")
     return document
+
+
+@cache
+def warm_up_reader() -> None:
+    """Import the reader and its model in the background, behind the wait for a first page."""
+
+    def read_a_page() -> None:
+        time.sleep(_HEAD_START_SECONDS)
+        from local_websearch.extract.html import read_page
+
+        as_text(read_page(Source(b"<h1>A</h1><p>b <a href=c>d</a>").page, ExtractOptions(), lambda: "<doc>b</doc>"))
+
+    Task(read_a_page)
 
 
 def _formatted(document: Document, options: ExtractOptions) -> Document:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError, WebToolError
 from local_websearch.programs.locate import Program
-from local_websearch.programs.runner import Child, Finished
+from local_websearch.programs.runner import Child
 
 TRAFILATURA = Program(
     "trafilatura",
@@ -89,13 +89,9 @@ def checked(output: bytes, options: Options) -> str:
 
 def feed(child: Child, html: bytes, options: Options, deadline: Deadline) -> str:
     finished = child.finish(deadline, DOING, stdin=html, max_bytes=_MAX_OUTPUT, ending=options.ending)
-    raise_if_crashed(finished)
-    return checked(finished.stdout, options)
-
-
-def raise_if_crashed(finished: Finished) -> None:
     if finished.code:
         raise UnreadableError(f"trafilatura crashed ({finished.last_words()})")
+    return checked(finished.stdout, options)
 
 
 class Trafilatura:

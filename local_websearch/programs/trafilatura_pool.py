@@ -1,116 +1,93 @@
-"""Pages that threads submit at about the same time share trafilatura's start-up, through --input-dir."""
+"""Pages that are read side by side share a few trafilatura processes."""
 
 import math
 import os
-import tempfile
 import threading
 import time
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import defaultdict
+from contextlib import suppress
 
-from local_websearch.deadline import Deadline, Task
-from local_websearch.programs import cleanup
-from local_websearch.programs.runner import Child
-from local_websearch.programs.trafilatura import (
-    DOING,
-    Options,
-    Trafilatura,
-    checked,
-    feed,
-    raise_if_crashed,
-    take_spare,
-)
+from local_websearch.deadline import Deadline
+from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.programs.trafilatura import DOING, Options, Trafilatura, checked, feed, take_spare
+from local_websearch.programs.trafilatura_worker import Worker
 
-# Waiting longer than this for the next page costs more than another start-up would.
-_QUIET_SECONDS = 0.2
-_MAX_RUNS_AT_ONCE = 5
-
-
-@dataclass
-class _Group:
-    pages: list[bytes] = field(default_factory=list)
-    last_arrival: float = 0.0
-    folder: Path | None = None
-    run: Task[None] = field(init=False)
-
-    def output(self, number: int, options: Options) -> bytes:
-        path = self.folder and self.folder / "out" / f"{number}.{'xml' if options.output == 'xml' else 'txt'}"
-        return path.read_bytes() if path and path.exists() else b""
+# A start-up costs as much as this many pages.
+_PAGES_WORTH_A_WORKER = 4
+_MAX_WORKERS = 5
+# When no page has been finished for this long, the workers are stuck on hard ones, and the rest get another.
+_PATIENCE_SECONDS = 1.0
 
 
 class TrafilaturaPool(Trafilatura):
-    """One run for each processor: --parallel deals files ten at a time, so it would give a batch one worker."""
-
-    def __init__(self, configured_path: str, expected_pages: int, deadline: Deadline) -> None:
+    def __init__(self, configured_path: str, expected_pages: int) -> None:
         super().__init__(configured_path)
-        self._awaited = expected_pages
-        self._group_size = math.ceil(expected_pages / min(os.cpu_count() or 1, _MAX_RUNS_AT_ONCE))
+        self._size = min(os.cpu_count() or 1, math.ceil(expected_pages / _PAGES_WORTH_A_WORKER), _MAX_WORKERS)
         self._may_take_spare = threading.Semaphore()
-        self._lifetime = Deadline(parent=deadline)
         self._changed = threading.Condition()
-        self._gathering: dict[Options, _Group] = {}
-        self._groups: list[_Group] = []
+        self._workers: dict[Options, set[Worker]] = defaultdict(set)
+        self._busy: set[Worker] = set()
+        self._last_change = time.monotonic()
+        self._is_closed = False
 
     def warm_up(self, options: Options, deadline: Deadline) -> None:
-        """A directory run can't start before its pages are there."""
+        # What goes wrong here is reported by `run`, if the page turns out to need it.
+        with suppress(WebToolError, OSError):
+            argv = self.argv(options, deadline)
+            with self._changed:
+                self._grow_to(self._size, options, argv)
 
     def run(self, html: bytes, options: Options, deadline: Deadline) -> str:
         argv = self.argv(options, deadline)
         # Only once: its replacement would still be starting up.
-        spare = take_spare(argv) if self._may_take_spare.acquire(blocking=False) else None
-        if spare:
-            with self._changed:
-                self._count_arrival()
+        if self._may_take_spare.acquire(blocking=False) and (spare := take_spare(argv)):
             return feed(spare, html, options, deadline)
-        with self._changed:
-            group, number = self._join(html, options, argv)
-            self._count_arrival()
-        # A page that is done doesn't wait for the others, one of which may stall or crash the run.
-        while True:
-            has_ended = group.run.is_done_within(deadline.next_wait(DOING))
-            if (output := group.output(number, options)).rstrip().endswith(b"</doc>") and options.output == "xml":
+        with suppress(OSError):
+            if (output := self._run_on_worker(html, options, argv, deadline)) is not None:
                 return checked(output, options)
-            if has_ended:
-                break
+        # No pipes could be made, or the worker died: a process for this page alone either works or says why not.
+        return super().run(html, options, deadline)
+
+    def _run_on_worker(self, html: bytes, options: Options, argv: list[str], deadline: Deadline) -> bytes | None:
+        worker, output = self._reserve(options, argv, deadline), None
         try:
-            group.run.result(deadline, DOING)
-        except OSError:
-            return super().run(html, options, deadline)  # No usable temporary folder.
-        return checked(output, options)
+            output = worker.run(html, deadline)
+        finally:
+            with self._changed:
+                self._busy.remove(worker)
+                if output is None or worker.is_used_up:
+                    self._workers[options].discard(worker)
+                    worker.dismiss()
+                    worker.close()
+                self._last_change = time.monotonic()
+                self._changed.notify_all()
+        return output
 
-    def _count_arrival(self) -> None:
-        self._awaited -= 1
-        self._changed.notify_all()
-
-    def _join(self, html: bytes, options: Options, argv: list[str]) -> tuple[_Group, int]:
-        group = self._gathering.get(options)
-        if not group or len(group.pages) >= self._group_size:
-            group = self._gathering[options] = new = _Group()
-            group.run = Task(lambda: self._run_group(new, options, argv))
-            self._groups.append(group)
-        group.pages.append(html)
-        group.last_arrival = time.monotonic()
-        return group, len(group.pages) - 1
-
-    def _run_group(self, group: _Group, options: Options, argv: list[str]) -> None:
+    def _reserve(self, options: Options, argv: list[str], deadline: Deadline) -> Worker:
         with self._changed:
-            while self._awaited > 0 and len(group.pages) < self._group_size:
-                if not self._changed.wait(group.last_arrival + _QUIET_SECONDS - time.monotonic()):
-                    break
-            if self._gathering.get(options) is group:
-                del self._gathering[options]
-        self._lifetime.check(DOING)
-        group.folder = folder = Path(tempfile.mkdtemp(prefix="local-websearch.work-"))
-        cleanup.watch(folder)
-        (folder / "in").mkdir()
-        for number, html in enumerate(group.pages):
-            (folder / "in" / f"{number}.html").write_bytes(html)
-        flags = ["--input-dir", "in", "--output-dir", "out", "--keep-dirs", "--parallel", "1"]
-        raise_if_crashed(Child([*argv, *flags], folder=folder).finish(self._lifetime, DOING))
+            workers = self._workers[options]
+            while not (idle := workers - self._busy):
+                is_stuck = time.monotonic() - self._last_change > _PATIENCE_SECONDS
+                if not self._grow_to(_MAX_WORKERS if is_stuck else self._size, options, argv):
+                    self._changed.wait(deadline.next_wait(DOING))
+            self._busy.add(worker := idle.pop())
+            return worker
+
+    def _grow_to(self, size: int, options: Options, argv: list[str]) -> bool:
+        """By one worker at most."""
+        if self._is_closed:
+            raise CancelledError("Cancelled.")
+        if len(self._workers[options]) >= size:
+            return False
+        self._workers[options].add(Worker(argv))
+        self._last_change = time.monotonic()
+        return True
 
     def close(self) -> None:
-        self._lifetime.cancel()
-        for group in self._groups:
-            group.run.is_done_within(2)
-            if group.folder:
-                cleanup.destroy(group.folder)
+        with self._changed:
+            self._is_closed = True
+            workers = [worker for own in self._workers.values() for worker in own]
+            for worker in set(workers) - self._busy:
+                worker.dismiss()
+            for worker in workers:
+                worker.close()

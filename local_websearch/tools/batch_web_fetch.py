@@ -72,7 +72,7 @@ def _item(outcome: Reading | WebToolError, url: str, max_bytes: int) -> tuple[st
 
 def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
     slots, urls = threading.Semaphore(_DOWNLOADS_AT_ONCE), [item.url for item in request.requests]
-    with closing(TrafilaturaPool(call.settings.trafilatura_path, len(urls), call.deadline)) as pool:
+    with closing(TrafilaturaPool(call.settings.trafilatura_path, len(urls))) as pool:
         tasks = [Task(partial(_read, item, call, pool, slots)) for item in request.requests]
         outcomes = [task.result(call.deadline, "fetching") for task in tasks]
 

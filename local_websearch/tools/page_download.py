@@ -1,12 +1,10 @@
 """Getting a page's Document: from a site's API, from a fetch provider, or from the page's own server."""
 
-import importlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from local_websearch import sites
-from local_websearch.deadline import Task
 from local_websearch.errors import (
     BlockedError,
     CancelledError,
@@ -17,7 +15,7 @@ from local_websearch.errors import (
     WebToolError,
 )
 from local_websearch.extract.document import Document, ExtractOptions
-from local_websearch.extract.pipeline import Source, extract, finish_markdown, xml_run
+from local_websearch.extract.pipeline import Source, extract, finish_markdown, warm_up_reader, xml_run
 from local_websearch.extract.text import markdown_document
 from local_websearch.net.download import Download, Downloader
 from local_websearch.net.guard import is_private
@@ -141,8 +139,7 @@ class PageDownload:
         options = self.options
         if run := xml_run(options):
             self.trafilatura.warm_up(run, downloader.deadline)
-        # Like trafilatura's start-up, this import is hidden behind the wait for the server.
-        Task(lambda: importlib.import_module("local_websearch.extract.html"))
+        warm_up_reader()
         takes_markdown = not self.needs_html and options.include_links and options.include_tables
         download, source = self._get_page(downloader, _MARKDOWN_FIRST if takes_markdown else _HTML_FIRST)
         self.on_downloaded()

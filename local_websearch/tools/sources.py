@@ -81,7 +81,7 @@ def gather(query: Query, count: int, provider: str | None, call: Call, deadline:
     if len(hits) < len(found.hits):
         sources.notices.append(f"Dropped {len(found.hits) - len(hits)} results outside assigned_site_list.")
     waiting, readers = iter(list(enumerate(hits))), min(count, len(hits))
-    with closing(TrafilaturaPool(call.settings.trafilatura_path, readers, deadline)) as pool:
+    with closing(TrafilaturaPool(call.settings.trafilatura_path, readers)) as pool:
         tasks = [Task(partial(_read_next, waiting, query, sources, call, deadline, pool)) for _ in range(readers)]
         read = [outcome for task in tasks if (outcome := task.result(call.deadline, "reading the sources"))]
     sources.pages = list({page.url: page for _, page in sorted(read, key=lambda outcome: outcome[0])}.values())
