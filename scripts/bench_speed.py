@@ -80,13 +80,13 @@ def commands(urls: list[str], folder: Path) -> None:
     # Its own guard refuses loopback unless a settings file says otherwise.
     settings = next(BIN.parent.glob("lib/*/site-packages/trafilatura/settings.cfg")).read_text()
     (folder / "trafilatura.cfg").write_text(settings.replace("SSRF_PROTECTION = on", "SSRF_PROTECTION = off"))
-    for url in urls:
+    for number, url in enumerate(urls):
         timed("curl", command("curl", "-sS", url))
         timed("trafilatura -u", command(BIN / "trafilatura", "--config-file", folder / "trafilatura.cfg", "-u", url))
         timed("one fetch", command(COMMAND, "fetch", url))
         timed("help", command(COMMAND, "--help"))
-    for start in range(0, len(urls) - 9, 2):
-        timed("batch", command(COMMAND, "fetch", *urls[start : start + 10]))
+        if number % 2:
+            timed("batch", command(COMMAND, "fetch", *(urls * 2)[number : number + 10]))
     ratio(f"`fetch`, a new process (bare curl: {median('curl'):.3f} s)", "one fetch", "trafilatura -u", 1)
     ratio("A batch of ten", "batch", "one fetch", 3)
     report("`--help`", f"{median('help'):.3f} s", median("help"), 0.15, " s")

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from types import ModuleType
 from typing import NoReturn
 
 
@@ -17,12 +18,18 @@ def _leave(code: int) -> NoReturn:
     os._exit(code)
 
 
+def _skip_pydantic_plugins() -> None:
+    """Their loader imports importlib.metadata even when they are disabled, which is a tenth of our start-up."""
+    loader = ModuleType("pydantic.plugin._loader")
+    vars(loader)["get_plugins"] = tuple
+    sys.modules.setdefault(loader.__name__, loader)
+
+
 def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda received, _frame: _leave(128 + received))
-    # Looking for pydantic's plugins would read every installed package's metadata.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    _skip_pydantic_plugins()
     arguments = sys.argv[1:]
     # Start-up makes much and frees little: each collection costs 20 ms. Only a long run needs them.
     gc.set_threshold(50_000 if arguments[:1] in (["mcp"], ["extract"]) else 500_000)

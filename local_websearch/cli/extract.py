@@ -2,6 +2,7 @@
 
 import mimetypes
 import re
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import fields
 from functools import partial
@@ -12,7 +13,7 @@ import click
 
 from local_websearch.cli.printing import configure, write_bare, write_json
 from local_websearch.cli.tool_command import examples, given_values, option_for
-from local_websearch.deadline import Deadline, Task
+from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError, UsageError, WebToolError
 from local_websearch.extract.document import Document, ExtractOptions
 from local_websearch.extract.pipeline import Source
@@ -27,9 +28,9 @@ from local_websearch.tools.web_fetch import FetchRequest
 
 _OPTIONS = [option.name for option in fields(ExtractOptions)]
 _SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html", "xml": ".xml"}
-# Files that are read side by side, and so are in memory together.
-_GROUP_FILES, _GROUP_BYTES = 30, 20 << 20
-_SECONDS_A_GROUP = 120
+# Enough to keep trafilatura busy. More would only compete for the interpreter.
+_FILES_AT_ONCE = 6
+_SECONDS_A_FILE = 120
 
 
 def _source(name: str, url: str) -> Source:
@@ -49,26 +50,11 @@ def _source(name: str, url: str) -> Source:
     return source
 
 
-def _read(
-    name: str, url: str, options: ExtractOptions, runner: Trafilatura, deadline: Deadline
-) -> Document | WebToolError:
+def _read(name: str, url: str, options: ExtractOptions, runner: Trafilatura) -> Document | WebToolError:
     try:
-        return extract_document(_source(name, url), options, runner, deadline)
+        return extract_document(_source(name, url), options, runner, Deadline(_SECONDS_A_FILE, advice=""))
     except Exception as error:
         return as_failure(error)
-
-
-def _groups(names: tuple[str, ...]) -> list[list[str]]:
-    groups: list[list[str]] = [[]]
-    total = 0
-    for name in names:
-        size = Path(name).stat().st_size if Path(name).is_file() else 0
-        if groups[-1] and (len(groups[-1]) >= _GROUP_FILES or total + size > _GROUP_BYTES):
-            groups.append([])
-            total = 0
-        groups[-1].append(name)
-        total += size
-    return groups
 
 
 def _targets(names: tuple[str, ...], folder: Path, suffix: str) -> dict[str, Path]:
@@ -115,11 +101,12 @@ def extract(files: tuple[str, ...], url: str, out_dir: Path | None, as_json: boo
     targets = _targets(files, out_dir, _SUFFIXES[options.format]) if out_dir else {}
     code, path = 0, settings.trafilatura_path
     with closing(TrafilaturaPool(path, len(files)) if len(files) > 1 else Trafilatura(path)) as runner:
-        for group in _groups(files):
-            deadline = Deadline(_SECONDS_A_GROUP, advice="")
-            tasks = [Task(partial(_read, name, base, options, runner, deadline)) for name in group]
-            for name, task in zip(group, tasks, strict=True):
-                outcome = task.result(Deadline(), "extracting")
+        threads = ThreadPoolExecutor(_FILES_AT_ONCE)
+        try:
+            outcomes = threads.map(partial(_read, url=base, options=options, runner=runner), files)
+            for name, outcome in zip(files, outcomes, strict=True):
                 _report(name, outcome, targets.get(name), as_json)
                 code = max(code, outcome.exit_code if isinstance(outcome, WebToolError) else 0)
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
     return code

@@ -2,9 +2,8 @@
 
 import html
 import re
-import time
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -12,7 +11,6 @@ from local_websearch.deadline import Deadline, Task
 from local_websearch.errors import TimedOutError, TooLargeError, UnreadableError, UsageError
 from local_websearch.extract.document import Document, ExtractOptions
 from local_websearch.extract.kinds import Kind, kind_of
-from local_websearch.extract.plain import as_text
 from local_websearch.extract.text import decode, markdown_document
 from local_websearch.programs.trafilatura import Options, Trafilatura
 
@@ -23,8 +21,7 @@ if TYPE_CHECKING:
 _MAX_OPINION_BYTES, _MAX_OPINION_TAGS = 5 << 20, 120_000
 # The rest of the time is kept for answering without it.
 _TRAFILATURA_SHARE = 0.6
-# For curl to be started and given its URL, which a busy thread would delay.
-_HEAD_START_SECONDS = 0.03
+_SECONDS_TO_SEND = 0.004
 # Not `url`, which is the page's claim, nor `filedate`, which is today. `date` is a guess.
 _METADATA = {"author": "author", "sitename": "site_name", "description": "description", "date": "date_guess"}
 
@@ -73,6 +70,8 @@ class _Opinion:
         self._limit = deadline.within(deadline.remaining() * _TRAFILATURA_SHARE)
         body = page.for_trafilatura()
         self._task = Task(lambda: trafilatura.run(body, run, self._limit))
+        # Our own reading would hold up the thread that sends the page, and trafilatura has further to go.
+        self._task.is_done_within(_SECONDS_TO_SEND)
 
     def __call__(self) -> str | None:
         try:
@@ -134,20 +133,9 @@ def _html_document(source: Source, options: ExtractOptions, trafilatura: Trafila
     return document
 
 
-@cache
-def warm_up_reader() -> None:
-    """Import the reader and its model in the background, behind the wait for a first page."""
-
-    def read_a_page() -> None:
-        time.sleep(_HEAD_START_SECONDS)
-        from local_websearch.extract.html import read_page
-
-        as_text(read_page(Source(b"<h1>A</h1><p>b <a href=c>d</a>").page, ExtractOptions(), lambda: "<doc>b</doc>"))
-
-    Task(read_a_page)
-
-
 def _formatted(document: Document, options: ExtractOptions) -> Document:
+    from local_websearch.extract.plain import as_text
+
     return as_text(document) if options.format == "text" and document.is_markdown else document
 
 

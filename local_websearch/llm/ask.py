@@ -57,7 +57,7 @@ def ask(
                 "Check smart_query_context_tokens and smart_query_input_percent."
             )
         sent = _FRAME.format(tag=tag, material=material_within(material_tokens * BYTES_PER_TOKEN), question=question)
-        return model.complete(system, sent, answer_tokens, deadline).checked(model.name)
+        return model.complete(system, sent, answer_tokens, deadline).checked(model.name, "raise smart_query_max_tokens")
 
     try:
         return attempt(context)

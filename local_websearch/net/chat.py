@@ -16,11 +16,11 @@ class Completion(NamedTuple):
     text: str
     cut_off: bool = False
 
-    def checked(self, model: str) -> "Completion":
+    def checked(self, model: str, advice: str) -> "Completion":
         """Without a thinking model's thoughts. An answer that was nothing else is a failure."""
         text = _THOUGHTS.sub("", self.text).strip()
         if not text:
-            cause = " It spent its tokens thinking: raise smart_query_max_tokens." if self.cut_off or self.text else ""
+            cause = f" It spent its tokens thinking: {advice}." if self.cut_off or self.text else ""
             raise WebToolError(f"{model} gave an empty answer.{cause}")
         return self._replace(text=text)
 

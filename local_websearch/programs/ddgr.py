@@ -3,7 +3,7 @@
 import os
 import re
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
 from local_websearch.deadline import Deadline
 from local_websearch.errors import BlockedError, ChangedFormatError, HttpError, NetworkError, WebToolError
@@ -13,9 +13,13 @@ from local_websearch.settings.model import Settings
 from local_websearch.text import one_line
 
 DDGR = Program("ddgr", (2, 1), "brew install ddgr", "sudo apt install ddgr")
+# Not of an empty list, which may be a failure that only stderr tells of.
+_END_OF_RESULTS = b"\n  }\n]\n"
 
 
 class Entry(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
     title: str
     url: str
     abstract: str = ""
@@ -67,9 +71,10 @@ def search(
     argv += ["--time", period[0]] if period else []
     argv += [] if safe else ["--unsafe"]
     child = Child([*argv, "--", without_bangs(query)], _environment(settings, proxy))
-    finished = child.finish(deadline, "waiting for DuckDuckGo", max_bytes=2_000_000)
+    entries = TypeAdapter(list[Entry])  # Built while ddgr starts.
+    finished = child.finish(deadline, "waiting for DuckDuckGo", max_bytes=2_000_000, ending=_END_OF_RESULTS)
     _raise_for_failure(finished)
     try:
-        return TypeAdapter(list[Entry]).validate_json(finished.stdout)
+        return entries.validate_json(finished.stdout)
     except ValidationError:
         raise ChangedFormatError("ddgr printed something other than a list of results. Upgrade ddgr.") from None

@@ -9,7 +9,7 @@ from io import FileIO
 from pathlib import Path
 from typing import NamedTuple
 
-from local_websearch.deadline import Deadline
+from local_websearch.deadline import Deadline, Task
 from local_websearch.errors import MissingProgramError, TooLargeError, WebToolError
 from local_websearch.programs import cleanup
 from local_websearch.text import one_line
@@ -93,11 +93,12 @@ class Child:
         on_output: Callable[[bytes], None] | None = None,
         ending: bytes | None = None,
     ) -> Finished:
-        """Feed the program and collect its output, or stream it to `on_output`. It is dead afterwards.
+        """Feed the program and collect its output, or stream it to `on_output`. It is killed afterwards.
 
         Output that stops with `ending` is complete, and the program's slow exit is not waited for.
         """
         stdout, stderr = bytearray(), bytearray()
+        is_complete = False
 
         def collect(buffer: bytearray, chunk: bytes) -> None:
             buffer += chunk
@@ -118,13 +119,16 @@ class Child:
                     on_output(chunk)
                 else:
                     collect(stdout, chunk)
-                    if ending and stdout.endswith(ending):
+                    if is_complete := bool(ending and stdout.endswith(ending)):
                         return Finished(0, bytes(stdout), "")
             while self.is_running():
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(deadline.next_wait(doing))
         finally:
-            self.kill()
+            if is_complete:
+                Task(self.kill)
+            else:
+                self.kill()
         return Finished(self._process.returncode, bytes(stdout), stderr.decode(errors="replace"))
 
     def _exchange(self, unsent: dict[str, memoryview], deadline: Deadline, doing: str) -> Iterator[tuple[str, bytes]]:

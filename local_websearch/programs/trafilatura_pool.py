@@ -15,6 +15,7 @@ from local_websearch.programs.trafilatura_worker import Worker
 # A start-up costs as much as this many pages.
 _PAGES_WORTH_A_WORKER = 4
 _MAX_WORKERS = 5
+_MOST_PAGES_EACH = 100
 # When no page has been finished for this long, the workers are stuck on hard ones, and the rest get another.
 _PATIENCE_SECONDS = 1.0
 
@@ -23,6 +24,7 @@ class TrafilaturaPool(Trafilatura):
     def __init__(self, configured_path: str, expected_pages: int) -> None:
         super().__init__(configured_path)
         self._size = min(os.cpu_count() or 1, math.ceil(expected_pages / _PAGES_WORTH_A_WORKER), _MAX_WORKERS)
+        self._pages_each = min(expected_pages, _MOST_PAGES_EACH)
         self._may_take_spare = threading.Semaphore()
         self._changed = threading.Condition()
         self._workers: dict[Options, set[Worker]] = defaultdict(set)
@@ -57,8 +59,7 @@ class TrafilaturaPool(Trafilatura):
                 self._busy.remove(worker)
                 if output is None or worker.is_used_up:
                     self._workers[options].discard(worker)
-                    worker.dismiss()
-                    worker.close()
+                    worker.close(is_idle=output is not None)
                 self._last_change = time.monotonic()
                 self._changed.notify_all()
         return output
@@ -79,15 +80,13 @@ class TrafilaturaPool(Trafilatura):
             raise CancelledError("Cancelled.")
         if len(self._workers[options]) >= size:
             return False
-        self._workers[options].add(Worker(argv))
+        self._workers[options].add(Worker(argv, self._pages_each))
         self._last_change = time.monotonic()
         return True
 
     def close(self) -> None:
         with self._changed:
             self._is_closed = True
-            workers = [worker for own in self._workers.values() for worker in own]
-            for worker in set(workers) - self._busy:
-                worker.dismiss()
-            for worker in workers:
-                worker.close()
+            for workers in self._workers.values():
+                for worker in workers:
+                    worker.close(is_idle=worker not in self._busy)

@@ -16,84 +16,82 @@ from local_websearch.programs import cleanup
 from local_websearch.programs.runner import Child
 from local_websearch.programs.trafilatura import DOING
 
-_PIPES = 50
 _POLL_SECONDS = 0.003
-_SECONDS_TO_END = 0.3
-# Above one, --parallel would deal the pipes out ten at a time.
+_SECONDS_TO_END = 1
 _FLAGS = ("--input-dir", "in", "--output-dir", "out", "--keep-dirs", "--parallel", "1")
-
-_Pipe = tuple[Path, BinaryIO]
 
 
 class Worker:
     """For one thread at a time. Raises OSError without a temporary folder that can hold pipes."""
 
-    def __init__(self, argv: list[str]) -> None:
+    def __init__(self, argv: list[str], pages: int) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="local-websearch.work-"))
         cleanup.watch(self._folder)
-        self._unused = [self._folder / "in" / f"{number}.html" for number in range(_PIPES)]
-        self._waiting_at: _Pipe | None = None
-        self._is_dismissed = False
+        self._pages = pages
+        self._finished = 0
+        # The pipe at which the process is waiting, once we have seen that it is.
+        self._pipe: BinaryIO | None = None
         try:
-            (self._folder / "in").mkdir()
-            for path in self._unused:
-                os.mkfifo(path)
+            for number in range(pages + 1):
+                self._place("in", number).mkdir()
+                os.mkfifo(self._place("in", number) / "a.html")
             self._child = Child([*argv, *_FLAGS], folder=self._folder)
         except BaseException:
             cleanup.destroy(self._folder)
             raise
         self._process = Task(lambda: self._child.finish(Deadline(), DOING))
 
+    def _place(self, side: str, number: int) -> Path:
+        """Each pipe is a folder deeper than the last, which fixes the order in which they are read."""
+        return self._folder / side / ("b/" * number)
+
     @property
     def is_used_up(self) -> bool:
-        return not self._unused
+        return self._finished == self._pages
 
     def run(self, html: bytes, deadline: Deadline) -> bytes | None:
         """Its output for the page, or None if the process has ended."""
-        if not (waiting_at := self._waiting_at or self._next_pipe(deadline)):
+        if not (pipe := self._await_reader(deadline)):
             return None
-        path, pipe = waiting_at
-        self._waiting_at = None
+        self._pipe = None
         with suppress(BrokenPipeError), pipe:
             pipe.write(html)
+        self._finished += 1
         # A page with no text leaves no file, so the sign that it is done is that the next one is asked for.
-        self._waiting_at = self._next_pipe(deadline)
-        if not self._waiting_at:
+        if not self._await_reader(deadline):
             return None
-        output = next(self._folder.glob(f"out/{path.stem}.*"), None)
+        output = next(self._place("out", self._finished - 1).glob("a.*"), None)
         return output.read_bytes() if output else b""
 
-    def _next_pipe(self, deadline: Deadline) -> _Pipe | None:
-        while not self._process.is_done_within(_POLL_SECONDS):
+    def _await_reader(self, deadline: Deadline) -> BinaryIO | None:
+        while not self._open_pipe() and not self._process.is_done_within(_POLL_SECONDS):
             deadline.check(DOING)
-            if found := self._pipe_being_read():
-                return found
-        return None
+        return self._pipe
 
-    def _pipe_being_read(self) -> _Pipe | None:
-        for path in self._unused:
+    def _open_pipe(self) -> BinaryIO | None:
+        if not self._pipe:
             try:
-                descriptor = os.open(path, os.O_WRONLY | os.O_NONBLOCK)
+                descriptor = os.open(self._place("in", self._finished) / "a.html", os.O_WRONLY | os.O_NONBLOCK)
             except OSError as error:
-                if error.errno == errno.ENXIO:  # Nobody is reading this one.
-                    continue
+                if error.errno == errno.ENXIO:  # Nobody is reading it yet.
+                    return None
                 raise
             os.set_blocking(descriptor, True)
-            self._unused.remove(path)
-            return path, os.fdopen(descriptor, "wb")
-        return None
+            self._pipe = os.fdopen(descriptor, "wb")
+        return self._pipe
 
-    def dismiss(self) -> None:
-        """Let an idle process end by itself: killed, it would leave its own child for init to reap."""
+    def close(self, *, is_idle: bool) -> None:
+        """An idle process is left to end by itself: killed, it would leave its own child for init to reap."""
+        pipe = None
         with suppress(OSError):
-            if waiting_at := self._waiting_at or self._pipe_being_read():
-                with waiting_at[1]:
-                    while self._unused:
-                        self._unused.pop().unlink()
-                self._is_dismissed = True
-
-    def close(self) -> None:
-        if not (self._is_dismissed and self._process.is_done_within(_SECONDS_TO_END)):
+            pipe = self._open_pipe() if is_idle else None
+        if not pipe:
             self._child.interrupt()
-            self._process.is_done_within(2)
         cleanup.destroy(self._folder)
+        if pipe:
+            pipe.close()
+            Task(self._see_off)
+
+    def _see_off(self) -> None:
+        if not self._process.is_done_within(_SECONDS_TO_END):
+            self._child.interrupt()

@@ -78,7 +78,7 @@ def research(
     notices = ["Aliyun gives no sources, and answers from memory if its search finds nothing. Verify what matters."]
     if (freshness or sites) and not model.startswith(_FILTERING_MODELS):
         notices.append(f"{model} may ignore freshness and assigned_site_list; qwen-plus honours them.")
-    return answer.checked(model), notices
+    return answer.checked(model, "set aliyun_deep_search_model to another"), notices
 
 
 def find_images(text: str | None, image_url: str | None, service: Service) -> list[Hit]:

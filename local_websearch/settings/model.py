@@ -3,10 +3,20 @@
 import ipaddress
 import re
 import shlex
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_origin
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 
 def _lower(value: Any) -> Any:
@@ -128,10 +138,10 @@ class Settings(BaseModel):
     smart_query_system_prompt: str = _setting("", "Replaces smart_query's built-in system prompt.")
     smart_query_timeout_ms: int = _setting(60000, "Time for a model call, on top of timeout_ms.", ge=1000, le=600000)
 
-    @field_validator("*", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _strip(cls, value: Any) -> Any:
-        return value.strip() if isinstance(value, str) else value
+    def _strip(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: value.strip() if isinstance(value, str) else value for name, value in values.items()}
 
     @field_validator("max_output_bytes")
     @classmethod

@@ -26,7 +26,7 @@ _OUR_FILE = re.compile(r"(document|raw|image)\.\w+")
 _lock = threading.Lock()
 # The folders that this process made, oldest first, each with the name of what it holds.
 _made: dict[Path, str] = {}
-_made_count = 0
+_made_since_sweep = _SWEEP_EVERY
 _outlive_process = True
 
 
@@ -56,6 +56,7 @@ def _remove(path: Path) -> None:
 
 
 def sweep() -> None:
+    global _made_since_sweep
     with suppress(OSError):
         candidates = [Path(entry) for entry in os.scandir(tempfile.gettempdir()) if _OUR_FOLDER.fullmatch(entry.name)]
         total = 0
@@ -64,12 +65,13 @@ def sweep() -> None:
             age = time.time() - folder.modified
             if age > MAX_AGE_SECONDS or count > MAX_FOLDERS or (total > MAX_TOTAL_BYTES and age > _GRACE_SECONDS):
                 _remove(folder.path)
+    _made_since_sweep = 0
 
 
 @contextmanager
 def new_folder(holding: str = "") -> Iterator[Path]:
     """A folder that stays only if the block ends well, so that no half-written file is ever left."""
-    global _made_count
+    global _made_since_sweep
     folder = Path(tempfile.mkdtemp(prefix=PREFIX))
     cleanup.watch(folder)
     try:
@@ -81,14 +83,23 @@ def new_folder(holding: str = "") -> Iterator[Path]:
         cleanup.release(folder)
     with _lock:
         _made[folder] = holding
-        _made_count += 1
-        is_due = _made_count % _SWEEP_EVERY == 1
-    if is_due:
+        _made_since_sweep += 1
+    if _made_since_sweep >= _SWEEP_EVERY:
         sweep()
         with _lock:
             for gone in [path for path in _made if not path.exists()]:
                 del _made[gone]
                 cleanup.release(gone)
+
+
+def raw_name(url_path: str, media_type: str) -> str:
+    """Only a short plain extension is ever taken from the server."""
+    if written := re.search(r"\.[A-Za-z0-9]{1,5}$", url_path):
+        return f"raw{written[0].lower()}"
+    import mimetypes
+
+    guessed = mimetypes.guess_extension(media_type) or ""
+    return f"raw{guessed}" if re.fullmatch(r"\.\w+", guessed) else "raw.bin"
 
 
 def create(path: Path) -> BinaryIO:

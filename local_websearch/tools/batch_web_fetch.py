@@ -13,7 +13,7 @@ from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.programs.trafilatura_pool import TrafilaturaPool
 from local_websearch.text import byte_size, cut_to_bytes, one_line, printable
 from local_websearch.tools.call import Call, Result
-from local_websearch.tools.output import Output, byte_limit, shifted
+from local_websearch.tools.output import Output, shifted
 from local_websearch.tools.reading import Reading
 from local_websearch.tools.registry import Tool, as_failure, envelope
 from local_websearch.tools.request import Request
@@ -78,7 +78,7 @@ def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
 
     marker = Output().marker_line
     labels = [marker(f"page {number} of {len(urls)}") for number in range(1, len(urls) + 1)]
-    room = byte_limit(call.settings) - sum(len(label) + 3 for label in labels)
+    room = call.max_bytes - sum(len(label) + 3 for label in labels)
     items = [_item(outcome, url, room) for outcome, url in zip(outcomes, urls, strict=True)]
     demands = [byte_size(text) for text, _ in items]
     for index, share in enumerate(fair_shares(demands, room)):

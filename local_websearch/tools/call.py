@@ -1,5 +1,6 @@
 """What a tool is given, and what it returns."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -24,6 +25,11 @@ class Call:
     @property
     def settings(self) -> Settings:
         return self.config.settings
+
+    @property
+    def max_bytes(self) -> int:
+        """Of a result's whole text."""
+        return self.settings.max_output_bytes or sys.maxsize
 
 
 class Image(NamedTuple):

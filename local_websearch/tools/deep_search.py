@@ -14,7 +14,7 @@ from local_websearch.settings.load import Config
 from local_websearch.text import byte_size, one_line
 from local_websearch.tools.call import Call, Result
 from local_websearch.tools.evidence import Pack, numbered, synthesise
-from local_websearch.tools.output import Output, byte_limit, note_lines, truncation
+from local_websearch.tools.output import Output, note_lines, truncation
 from local_websearch.tools.registry import Tool
 from local_websearch.tools.request import AsList, ProviderName, QueryText, Request, Site, Timeout
 from local_websearch.tools.saving import save_document
@@ -60,7 +60,7 @@ def _through_aliyun(request: DeepSearchRequest, call: Call) -> Result:
     header = [*([f"Saved: {saved.main}"] if saved.main else []), *note_lines(notices)]
     output = Output()
     output.marker("untrusted content follows")
-    room = byte_limit(call.settings) - byte_size("\n".join(header)) - 60
+    room = call.max_bytes - byte_size("\n".join(header)) - 60
     model = call.settings.aliyun_deep_search_model
     shown = AnswerSelection(answer.text, f"aliyun ({model})").write(output, Budget(request.max_chars, room))
     output.marker("end")
@@ -92,7 +92,7 @@ def _gather(request: DeepSearchRequest, call: Call) -> Sources:
 def _from_evidence(request: DeepSearchRequest, call: Call) -> Result:
     sources = _gather(request, call)
     notices = sources.notices + [f"Failed ({each['kind']}): {one_line(each['url'], 150)}" for each in sources.failed]
-    room = byte_limit(call.settings) - byte_size("\n".join(note_lines(notices))) - _FRAME_BYTES
+    room = call.max_bytes - byte_size("\n".join(note_lines(notices))) - _FRAME_BYTES
     budget = Budget(request.max_chars, room)
     # The numbers that an answer cites must not change afterwards, so its room is set aside first.
     model = choose_model(call.config, call.model)

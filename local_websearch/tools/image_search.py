@@ -14,7 +14,6 @@ from local_websearch.providers.hits import cleaned
 from local_websearch.providers.shared_search import search
 from local_websearch.tools.call import Call, Result
 from local_websearch.tools.hit_list import hit_list
-from local_websearch.tools.output import byte_limit
 from local_websearch.tools.registry import Tool
 from local_websearch.tools.request import ProviderName, QueryText, Request, Timeout
 from local_websearch.tools.web_search import base_query
@@ -84,7 +83,7 @@ def image_search(request: ImageSearchRequest, call: Call) -> Result:
         # It covers a fallback to Aliyun too. The providers get a moment more, to report what each of them did.
         call = replace(call, deadline=call.deadline.within(request.timeout_ms / 1000 + _REPORTING_SECONDS))
     uses_aliyun = request.image_url or request.provider == aliyun.NAME
-    return hit_list((_through_aliyun if uses_aliyun else _by_text)(request, call), byte_limit(call.settings))
+    return hit_list((_through_aliyun if uses_aliyun else _by_text)(request, call), call.max_bytes)
 
 
 TOOL = Tool(ImageSearchRequest, image_search)

@@ -5,13 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from local_websearch.passages.window import UNLIMITED
-from local_websearch.settings.model import Settings
 from local_websearch.text import byte_size, one_line, printable
-
-
-def byte_limit(settings: Settings) -> int:
-    return settings.max_output_bytes or UNLIMITED
 
 
 def note_lines(notices: Iterable[str]) -> list[str]:

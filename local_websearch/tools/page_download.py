@@ -1,10 +1,14 @@
 """Getting a page's Document: from a site's API, from a fetch provider, or from the page's own server."""
 
+import importlib
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 from local_websearch import sites
+from local_websearch.deadline import Task
 from local_websearch.errors import (
     BlockedError,
     CancelledError,
@@ -15,7 +19,7 @@ from local_websearch.errors import (
     WebToolError,
 )
 from local_websearch.extract.document import Document, ExtractOptions
-from local_websearch.extract.pipeline import Source, extract, finish_markdown, warm_up_reader, xml_run
+from local_websearch.extract.pipeline import Source, extract, finish_markdown, xml_run
 from local_websearch.extract.text import markdown_document
 from local_websearch.net.download import Download, Downloader
 from local_websearch.net.guard import is_private
@@ -27,13 +31,28 @@ from local_websearch.settings.model import Settings
 from local_websearch.store import artifacts
 from local_websearch.store.snapshot import Snapshot
 from local_websearch.tools.failures import USE_A_PROVIDER, check_reply, source_of
-from local_websearch.tools.saving import raw_name
 from local_websearch.tools.snapshots import note_origin
 
 _MARKDOWN_FIRST = "text/markdown, text/html;q=0.9, */*;q=0.1"
 _HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.1"
 # A shortcut may take this share of the time, so that the page itself can still be fetched.
 _SHORTCUT_SHARE = 0.5
+# For curl to be started and given its URL, which a busy thread would delay.
+_HEAD_START_SECONDS = 0.03
+
+
+@cache
+def _prepare_while_waiting() -> None:
+    """What only a downloaded page needs is done behind the wait for the first server."""
+
+    def prepare() -> None:
+        time.sleep(_HEAD_START_SECONDS)
+        importlib.import_module("local_websearch.extract.html")
+        importlib.import_module("local_websearch.extract.html.model").load_model()
+        importlib.import_module("local_websearch.tools.reading")
+        artifacts.sweep()
+
+    Task(prepare)
 
 
 @dataclass
@@ -139,7 +158,7 @@ class PageDownload:
         options = self.options
         if run := xml_run(options):
             self.trafilatura.warm_up(run, downloader.deadline)
-        warm_up_reader()
+        _prepare_while_waiting()
         takes_markdown = not self.needs_html and options.include_links and options.include_tables
         download, source = self._get_page(downloader, _MARKDOWN_FIRST if takes_markdown else _HTML_FIRST)
         self.on_downloaded()
@@ -148,7 +167,7 @@ class PageDownload:
             snapshot.via = f"its Markdown version, {alternate.url}"
             download, source = alternate, replace(source_of(alternate), media_type="text/markdown")
         if source.kind == "binary":
-            name = raw_name(download.url.path, source.media_type)
+            name = artifacts.raw_name(download.url.path, source.media_type)
             snapshot.file = artifacts.save({name: lambda: source.body}) / name
         else:
             snapshot.document = self._extract(source, downloader)

@@ -1,6 +1,5 @@
-"""Saving a result's complete text, and downloads that are not text."""
+"""Saving a result's complete text."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -39,13 +38,3 @@ def save_document(document: Document, identity: str = "") -> Saved:
     except OSError as error:
         return Saved(notices=[f"The complete text could not be saved ({error.strerror}). Check TMPDIR."])
     return Saved(folder / _FILE_NAMES[main], {kind: str(folder / _FILE_NAMES[kind]) for kind in makers})
-
-
-def raw_name(url_path: str, media_type: str) -> str:
-    """Only a short plain extension is ever taken from the server."""
-    if written := re.search(r"\.[A-Za-z0-9]{1,5}$", url_path):
-        return f"raw{written[0].lower()}"
-    import mimetypes
-
-    guessed = mimetypes.guess_extension(media_type) or ""
-    return f"raw{guessed}" if re.fullmatch(r"\.\w+", guessed) else "raw.bin"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict, fields
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -15,11 +15,12 @@ from local_websearch.settings.load import Config
 from local_websearch.settings.model import Lower
 from local_websearch.tools import snapshots
 from local_websearch.tools.call import Call, Result
-from local_websearch.tools.output import byte_limit
 from local_websearch.tools.page_download import PageDownload
-from local_websearch.tools.reading import Reading
 from local_websearch.tools.registry import Tool
 from local_websearch.tools.request import ProviderName, ReadingRequest
+
+if TYPE_CHECKING:
+    from local_websearch.tools.reading import Reading
 
 _PROVIDER_PARAMETERS = ("wait_for", "max_age_hours", "extract_depth")
 
@@ -79,15 +80,17 @@ def load_page(
     return snapshots.load(url, variant, request, download, config.settings, deadline, searchable=is_prose)
 
 
-def read_one(request: FetchRequest, call: Call) -> Reading:
+def read_one(request: FetchRequest, call: Call) -> "Reading":
     call.progress(f"Fetching {request.url}")
     with closing(Trafilatura(call.settings.trafilatura_path)) as trafilatura:
         loaded = load_page(request, call.config, call.deadline.within(request.timeout_ms / 1000), trafilatura)
+    from local_websearch.tools.reading import Reading  # Not before the download has begun.
+
     return Reading(loaded, request, call)
 
 
 def web_fetch(request: FetchRequest, call: Call) -> Result:
-    return read_one(request, call).render(byte_limit(call.settings))
+    return read_one(request, call).render(call.max_bytes)
 
 
 def hidden_parameters(config: Config) -> set[str]:

@@ -6,6 +6,7 @@ from functools import partial
 
 from pydantic import Field
 
+from local_websearch.deadline import Task
 from local_websearch.extract.document import Document
 from local_websearch.extract.kinds import is_html_type, is_text_type, looks_binary
 from local_websearch.extract.pipeline import Source
@@ -18,27 +19,36 @@ from local_websearch.store.snapshot import Snapshot
 from local_websearch.tools import snapshots
 from local_websearch.tools.call import Call, Result
 from local_websearch.tools.failures import bot_wall
-from local_websearch.tools.output import byte_limit
 from local_websearch.tools.reading import Reading
 from local_websearch.tools.registry import Tool
 from local_websearch.tools.request import ReadingRequest
-from local_websearch.tools.saving import raw_name
 
 _LIMIT = SizeLimit(100, "body")
 _MAX_IN_MEMORY = 4 << 20
+_PARSED_BYTES = 2 << 20
 
 
 class GetRequest(ReadingRequest):
     strip_scripts_and_styles: bool = Field(default=True, description="false gives HTML exactly as sent.")
 
 
+def _start_of(body: bytes) -> bytes:
+    """Cut before a tag: half a character would spoil the guess at an undeclared charset."""
+    if len(body) <= _PARSED_BYTES:
+        return body
+    return body[:_PARSED_BYTES].rpartition(b"<")[0] or body[:_PARSED_BYTES]
+
+
 def _text_document(download: Download, body: bytes, strip: bool) -> tuple[Document, bool]:
     """The document, and whether it may be cached."""
     url, reply = download
-    source = Source(body, str(url), reply.media_type, reply.charset)
+    # The start tells the charset, the title and whether it is a bot check. A tree of 100 MB would take gigabytes.
+    source = Source(_start_of(body), str(url), reply.media_type, reply.charset)
     if is_html_type(reply.media_type):
-        page = source.page
-        document = Document(page.source_without_scripts() if strip else page.source, page.title, is_markdown=False)
+        from local_websearch.extract.html.page import without_scripts
+
+        text = source.page.decode(body)
+        document = Document(without_scripts(text) if strip else text, source.page.title, is_markdown=False)
     else:
         document = Document(decode(body, reply.charset), is_markdown=source.kind == "markdown")
     if vendor := bot_wall(reply, source):
@@ -57,10 +67,11 @@ def _download(url: Url, strip: bool, downloader: Downloader) -> Snapshot:
         is_text = is_text_type(reply.media_type) and not looks_binary(body.read(2048), reply.charset)
         body.seek(0)
         if is_text:
-            snapshot.document, snapshot.may_be_kept = _text_document(download, body.read(), strip)
+            decoding = Task(partial(_text_document, download, body.read(), strip))
+            snapshot.document, snapshot.may_be_kept = decoding.result(downloader.deadline, "decoding the body")
         else:
             with artifacts.new_folder() as folder:
-                snapshot.file = folder / raw_name(download.url.path, reply.media_type)
+                snapshot.file = folder / artifacts.raw_name(download.url.path, reply.media_type)
                 with artifacts.create(snapshot.file) as file:
                     shutil.copyfileobj(body, file)
     return snapshots.note_origin(snapshot, download)
@@ -74,7 +85,7 @@ def web_get(request: GetRequest, call: Call) -> Result:
     loaded = snapshots.load(url, ("web_get", strip), request, download, call.settings, deadline, searchable=False)
     status, media_type = loaded.snapshot.status, loaded.snapshot.media_type or "no type"
     line = f"HTTP {status}, {media_type}" if 200 <= status < 300 else f"HTTP {status}: NOT A SUCCESS ({media_type})"
-    return Reading(loaded, request, call, top=(line,)).render(byte_limit(call.settings))
+    return Reading(loaded, request, call, top=(line,)).render(call.max_bytes)
 
 
 TOOL = Tool(GetRequest, web_get)

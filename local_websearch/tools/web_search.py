@@ -16,7 +16,6 @@ from local_websearch.settings.model import Lower, Region, SafeSearch, Settings
 from local_websearch.text import byte_size, cut_to_bytes, printable
 from local_websearch.tools.call import Call, Result
 from local_websearch.tools.hit_list import hit_list
-from local_websearch.tools.output import byte_limit
 from local_websearch.tools.registry import Tool, enabled_names
 from local_websearch.tools.request import ProviderName, QueryText, Request, Site, Timeout
 
@@ -123,7 +122,7 @@ def _with_first_page(result: Result, url: str, call: Call) -> Result:
     from local_websearch.tools.web_fetch import FetchRequest, read_one
 
     opening = f"{result.text}\n\nThe first result:\n"
-    room = byte_limit(call.settings) - byte_size(opening)
+    room = call.max_bytes - byte_size(opening)
     try:
         if "web_fetch" not in enabled_names(call.config):
             raise WebToolError("web_fetch is turned off by disabled_tools.")
@@ -144,7 +143,7 @@ def web_search(request: SearchRequest, call: Call) -> Result:
     found = search(
         _query(request, call.settings), request.provider, call.config, request.timeout_ms / 1000, call.deadline
     )
-    limit = byte_limit(call.settings)
+    limit = call.max_bytes
     if request.fetch_result and found.hits:
         return _with_first_page(hit_list(found, limit // 2), found.hits[0].url, call)
     return hit_list(found, limit)

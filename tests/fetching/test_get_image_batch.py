@@ -116,3 +116,10 @@ def test_concurrency_is_bounded_and_stalled_items_spoil_no_others(site):
 def test_a_batch_fails_only_when_every_item_does(site):
     assert cli("fetch", f"{site.url}/a", f"{site.url}/b").returncode == 1
     assert "at most 10" in failure("batch_web_fetch", requests=[site.url] * 11).message
+
+
+@pytest.mark.parametrize("padding", range(3))
+def test_get_decodes_all_of_a_page_that_it_parses_only_the_start_of(site, padding):
+    text = "<title>港</title>" + " " * padding + "<p>港の記録</p>" * 130_000
+    result = tool("web_get", url=site.add("/", Reply(f"{text}<script>x</script>".encode(), type="text/html")))
+    assert (result.details["title"], result.content == text) == ("港", True)

@@ -47,7 +47,7 @@ def test_pages_made_to_make_patterns_backtrack(unit):
 @pytest.mark.parametrize("unit", UNITS)
 def test_answers_made_to_make_patterns_backtrack(unit):
     text = "x ](y) " + unit * (100_000 // len(unit)) + " x"
-    assert cpu_seconds(lambda: (unsupported(text, text), cited_numbers(text), Completion(text).checked("m"))) < 3
+    assert cpu_seconds(lambda: (unsupported(text, text), cited_numbers(text), Completion(text).checked("m", ""))) < 3
 
 
 def test_100000_headings_whose_anchors_all_end_alike():

@@ -2,6 +2,7 @@ import pytest
 
 from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
 from local_websearch.extract.html import Page
+from local_websearch.extract.html.page import without_scripts
 from tests.reader.pages import URL, article, page, read
 
 
@@ -24,7 +25,7 @@ def test_charsets_are_read_as_a_browser_reads_them(body, charset, text):
 
 def test_source_without_scripts_leaves_the_rest_untouched():
     html = "<P a='b'>x<SCRIPT>if (a<b) {}</script ><!-- <style> --><style>p{}</style>&amp;<script>open"
-    assert page(html).source_without_scripts() == "<P a='b'>x<!-- <style> -->&amp;"
+    assert without_scripts(html) == "<P a='b'>x<!-- <style> -->&amp;"
 
 
 def test_trafilatura_gets_an_escaped_base_and_a_whole_document():
@@ -41,6 +42,8 @@ def test_trafilatura_gets_an_escaped_base_and_a_whole_document():
         ('<meta http-equiv=refresh content="0; url=new.html">', "https://docs.example/guide/new.html"),
         ('<meta http-equiv=refresh content="30; url=new.html">', None),
         ('<meta http-equiv=refresh content="0">', None),
+        ('<meta http-equiv=refresh content="0; url=#part">', None),
+        ('<meta http-equiv=refresh content="0; url=javascript:start()">', None),
         ('<noscript><meta http-equiv=refresh content="0; url=/nojs"></noscript>', None),
     ],
 )

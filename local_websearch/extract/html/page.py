@@ -54,10 +54,10 @@ class Page:
 
     @cached_property
     def source(self) -> str:
-        return self._bytes.decode(f"whatwg-{self.tree.encoding}", "replace").removeprefix("\ufeff")
+        return self.decode(self._bytes)
 
-    def source_without_scripts(self) -> str:
-        return _SCRIPT_OR_STYLE.sub(r"\1", self.source)
+    def decode(self, body: bytes) -> str:
+        return body.decode(f"whatwg-{self.tree.encoding}", "replace").removeprefix("\ufeff")
 
     def for_trafilatura(self) -> bytes:
         """On stdin trafilatura knows neither the charset nor the URL, and it rejects fragments."""
@@ -73,7 +73,8 @@ class Page:
         if refresh is None:
             return None
         delay, target = refresh
-        return target if delay <= _INSTANT_SECONDS and target not in ("", self.url, self.base_url) else None
+        is_here = target.partition("#")[0] in ("", self.url, self.base_url)
+        return None if delay > _INSTANT_SECONDS or is_here or target.lower().startswith("javascript:") else target
 
     @property
     def markdown_alternate(self) -> str | None:
@@ -83,6 +84,10 @@ class Page:
     def bot_wall(self, status: int) -> str | None:
         """The name of the bot check that this page is, if it is one."""
         return bot_check_in(self.tree, self.title, status)
+
+
+def without_scripts(source: str) -> str:
+    return _SCRIPT_OR_STYLE.sub(r"\1", source)
 
 
 def _parse(body: bytes, charset: str | None) -> turbohtml.Document:

@@ -29,8 +29,9 @@ _MOST_BLOCKS_TO_JUDGE = 15_000
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Reading makes many objects and no garbage. On a large page the cycle collector would double the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    # Only the thread that will enable it again may disable it.
+    if was_enabled := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:
