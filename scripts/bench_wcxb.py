@@ -1,6 +1,6 @@
 """Score the HTML reader beside trafilatura on a WCXB folder.
 
-    python scripts/bench_wcxb.py WCXB/dev [--sites held-out] [--work DIR]
+    python scripts/bench_wcxb.py WCXB/dev [--sites held-out --model FILE] [--work DIR]
 
 Needs the `bench` extra. WCXB is by Murrough Foley, under CC BY 4.0.
 """
@@ -19,7 +19,7 @@ from wcxb import Sample, f1, load_samples, opinions, run_trafilatura, word_bag
 
 from local_websearch.errors import WebToolError
 from local_websearch.extract.document import ExtractOptions
-from local_websearch.extract.html import Page, read_page
+from local_websearch.extract.html import Page, model, read_page
 
 # With raw HTML off, `Vec<T>` in prose stays text.
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -101,7 +101,9 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds html/ and ground-truth/")
     parser.add_argument("--sites", choices=("all", "tuning", "held-out"), default="all")
     parser.add_argument("--work", type=Path, help="keep trafilatura's output here, and reuse it on the next run")
+    parser.add_argument("--model", type=Path, default=model.MODEL_PATH, help="from train_reader.py --tuning-only")
     arguments = parser.parse_args()
+    model.MODEL_PATH = arguments.model
     samples = load_samples(arguments.folder)
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.work or Path(scratch)
