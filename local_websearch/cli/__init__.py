@@ -8,6 +8,8 @@ from contextlib import suppress
 from types import ModuleType
 from typing import NoReturn
 
+_PROGRAMS = {"fetch": "trafilatura", "search": "ddgr"}
+
 
 def _leave(code: int) -> NoReturn:
     """Stop children and exit at once: the interpreter's teardown would add a tenth to a fetch."""
@@ -25,6 +27,15 @@ def _skip_pydantic_plugins() -> None:
     sys.modules.setdefault(loader.__name__, loader)
 
 
+def _start_program(arguments: list[str]) -> None:
+    """Before our own imports, which take about as long as the program's start-up."""
+    command = "".join(arguments[1:2] if arguments[:1] == ["call"] else arguments[:1]).removeprefix("web_")
+    if command in _PROGRAMS and not {"--help", "-h", "--fast", "--offset"} & set(arguments):
+        from local_websearch.programs.spares import start_spare
+
+        start_spare(_PROGRAMS[command])
+
+
 def main() -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
@@ -35,12 +46,7 @@ def main() -> NoReturn:
     gc.set_threshold(50_000 if arguments[:1] in (["mcp"], ["extract"]) else 500_000)
     # A thread that tends a pipe should not wait long for one that imports or extracts.
     sys.setswitchinterval(0.001)
-    reads_a_page = arguments[:1] == ["fetch"] or arguments[:2] == ["call", "web_fetch"]
-    if reads_a_page and not {"--help", "-h", "--fast", "--offset"} & set(arguments):
-        # Before our own imports: trafilatura's start-up is the longest step of a fetch.
-        from local_websearch.programs.trafilatura import start_spare
-
-        start_spare()
+    _start_program(arguments)
     from local_websearch.cli.app import run
 
     code = run(arguments)

@@ -18,7 +18,7 @@ from mcp.server.stdio import stdio_server
 
 from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
-from local_websearch.programs.trafilatura import start_spare
+from local_websearch.programs.spares import start_spare
 from local_websearch.settings.load import Config
 from local_websearch.text import one_line
 from local_websearch.tools import registry, schema
@@ -100,5 +100,5 @@ def serve(configure: Callable[[], Config]) -> None:
         async with stdio_server() as (read, write):
             await server.run(read, write, server.create_initialization_options())
 
-    start_spare(renew=True)
+    start_spare("trafilatura", renew=True)
     anyio.run(main)

@@ -14,19 +14,20 @@ from local_websearch.programs.runner import Child
 _versions: dict[tuple[str, int], tuple[int, ...]] = {}
 
 
+def bundled(name: str) -> str | None:
+    """The copy beside the interpreter, which was installed with this package."""
+    path = Path(sys.executable).with_name(name)
+    return str(path) if os.access(path, os.X_OK) else None
+
+
 class Program(NamedTuple):
     name: str
     minimum: tuple[int, ...]
     brew: str
     apt: str
 
-    def bundled(self) -> str | None:
-        """The copy beside the interpreter, which was installed with this package."""
-        path = Path(sys.executable).with_name(self.name)
-        return str(path) if os.access(path, os.X_OK) else None
-
     def locate(self, configured: str) -> str:
-        if not (path := shutil.which(configured or self.bundled() or self.name)):
+        if not (path := shutil.which(configured or bundled(self.name) or self.name)):
             where = f"at {configured} (the {self.name}_path setting)" if configured else "on PATH"
             raise self._missing(f"{self.name} was not found {where}")
         return str(Path(path).absolute())
@@ -35,7 +36,8 @@ class Program(NamedTuple):
         """The path of a copy that is new enough."""
         path = self.locate(configured)
         # The installer has checked the bundled copy's version, and asking would cost a start-up.
-        if (configured or path != self.bundled()) and () < (version := self.version(path, deadline)) < self.minimum:
+        is_unchecked = configured or path != bundled(self.name)
+        if is_unchecked and () < (version := self.version(path, deadline)) < self.minimum:
             raise self._missing(f"{path} is version {dotted(version)}, but {dotted(self.minimum)} or later is needed")
         return path
 

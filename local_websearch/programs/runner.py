@@ -46,7 +46,6 @@ class Child:
         side_pipes: bool = False,
         folder: Path | None = None,
     ) -> None:
-        self.argv = list(argv)
         self.name = argv[0].rpartition("/")[2]
         self.side_output = bytearray()
         self._pipes: dict[str, FileIO] = {}

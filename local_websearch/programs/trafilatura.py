@@ -1,6 +1,5 @@
 """Running trafilatura on bytes that were already fetched. It is never given a URL, which it would fetch unpinned."""
 
-import threading
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError, WebToolError
 from local_websearch.programs.locate import Program
 from local_websearch.programs.runner import Child
+from local_websearch.programs.spares import take_spare
 
 TRAFILATURA = Program(
     "trafilatura",
@@ -17,10 +17,6 @@ TRAFILATURA = Program(
 )
 DOING = "running trafilatura"
 _MAX_OUTPUT = 60_000_000
-
-_spare_lock = threading.Lock()
-_spare: Child | None = None
-_renew_spare = False
 
 
 class Options(NamedTuple):
@@ -48,29 +44,6 @@ class Options(NamedTuple):
             "--fast": self.fast,
         }
         return [flag for flag, is_on in switches.items() if is_on]
-
-
-def start_spare(*, renew: bool = False) -> None:
-    """Have a process with the default options waiting, since start-up takes longer than most extractions."""
-    global _spare, _renew_spare
-    with _spare_lock, suppress(WebToolError):
-        _renew_spare = renew
-        if not _spare and (path := TRAFILATURA.bundled()):
-            _spare = Child([path, *Options().flags()])
-
-
-def take_spare(argv: list[str]) -> Child | None:
-    global _spare
-    with _spare_lock:
-        if not _spare or _spare.argv != argv:
-            return None
-        taken, _spare = _spare, None
-    if _renew_spare:
-        start_spare(renew=True)
-    if taken.is_running():
-        return taken
-    taken.kill()
-    return None
 
 
 def _start(argv: list[str]) -> Child:

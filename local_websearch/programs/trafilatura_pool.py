@@ -9,7 +9,8 @@ from contextlib import suppress
 
 from local_websearch.deadline import Deadline
 from local_websearch.errors import CancelledError, WebToolError
-from local_websearch.programs.trafilatura import DOING, Options, Trafilatura, checked, feed, take_spare
+from local_websearch.programs.spares import take_spare
+from local_websearch.programs.trafilatura import DOING, Options, Trafilatura, checked, feed
 from local_websearch.programs.trafilatura_worker import Worker
 
 # A start-up costs as much as this many pages.
