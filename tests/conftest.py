@@ -1,6 +1,8 @@
 import os
 import re
+import resource
 import socket
+import sys
 import tempfile
 
 import pytest
@@ -18,6 +20,20 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 _OUTSIDE_VARIABLES = re.compile(r"LOCAL_WEBSEARCH_.*|ALIYUN_.*|.*_API_KEY|.*_proxy|XDG_.*|PI_CODING_AGENT_DIR", re.I)
+MEMORY_CAP = 1 << 30
+
+
+@pytest.fixture(autouse=True)
+def memory_cap(request):
+    """Caps the writable memory of this process and of each that it starts. Only Linux enforces such a limit."""
+    if sys.platform != "linux" or request.node.get_closest_marker("node"):
+        yield
+        return
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    cap = MEMORY_CAP if soft == resource.RLIM_INFINITY else min(soft, MEMORY_CAP)
+    resource.setrlimit(resource.RLIMIT_DATA, (cap, hard))
+    yield
+    resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
 
 
 @pytest.fixture(scope="session")
