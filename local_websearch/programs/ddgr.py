@@ -8,8 +8,8 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 from local_websearch.deadline import Deadline
 from local_websearch.errors import BlockedError, ChangedFormatError, HttpError, NetworkError, WebToolError
 from local_websearch.programs.locate import Program
-from local_websearch.programs.runner import Child, Finished
-from local_websearch.programs.spares import take_spare
+from local_websearch.programs.runner import Finished
+from local_websearch.programs.spares import spare_or_new
 from local_websearch.settings.model import Settings
 from local_websearch.text import one_line
 
@@ -71,9 +71,7 @@ def search(
     argv = [DDGR.find(settings.ddgr_path, deadline), "--json", "-n", "0", "--reg", region, "--url-handler", "true"]
     argv += ["--time", period[0]] if period else []
     argv += [] if safe else ["--unsafe"]
-    argv += ["--", without_bangs(query)]
-    env = _environment(settings, proxy)
-    child = take_spare(argv, env) or Child(argv, env)
+    child = spare_or_new([*argv, "--", without_bangs(query)], _environment(settings, proxy))
     entries = TypeAdapter(list[Entry])  # Built while ddgr starts.
     finished = child.finish(deadline, "waiting for DuckDuckGo", max_bytes=2_000_000, ending=_END_OF_RESULTS)
     _raise_for_failure(finished)

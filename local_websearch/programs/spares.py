@@ -51,3 +51,7 @@ def take_spare(argv: list[str], env: Mapping[str, str] | None = None) -> Child |
         return spare
     spare.kill()
     return None
+
+
+def spare_or_new(argv: list[str], env: Mapping[str, str] | None = None) -> Child:
+    return take_spare(argv, env) or Child(argv, env)

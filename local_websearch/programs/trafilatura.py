@@ -7,7 +7,7 @@ from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError, WebToolError
 from local_websearch.programs.locate import Program
 from local_websearch.programs.runner import Child
-from local_websearch.programs.spares import take_spare
+from local_websearch.programs.spares import spare_or_new
 
 TRAFILATURA = Program(
     "trafilatura",
@@ -46,10 +46,6 @@ class Options(NamedTuple):
         return [flag for flag, is_on in switches.items() if is_on]
 
 
-def _start(argv: list[str]) -> Child:
-    return take_spare(argv) or Child(argv)
-
-
 def checked(output: bytes, options: Options) -> str:
     """Every failure exits 0, so the output is what tells."""
     text = output.decode(errors="replace").rstrip()
@@ -80,10 +76,10 @@ class Trafilatura:
     def warm_up(self, options: Options, deadline: Deadline) -> None:
         # A missing program is reported by `run`, if the page turns out to need it.
         with suppress(WebToolError):
-            self._warm[options] = _start(self.argv(options, deadline))
+            self._warm[options] = spare_or_new(self.argv(options, deadline))
 
     def run(self, html: bytes, options: Options, deadline: Deadline) -> str:
-        child = self._warm.pop(options, None) or _start(self.argv(options, deadline))
+        child = self._warm.pop(options, None) or spare_or_new(self.argv(options, deadline))
         return feed(child, html, options, deadline)
 
     def close(self) -> None:
