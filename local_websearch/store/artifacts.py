@@ -65,7 +65,11 @@ def sweep() -> None:
             age = time.time() - folder.modified
             if age > MAX_AGE_SECONDS or count > MAX_FOLDERS or (total > MAX_TOTAL_BYTES and age > _GRACE_SECONDS):
                 _remove(folder.path)
-    _made_since_sweep = 0
+    with _lock:
+        _made_since_sweep = 0
+        for gone in [path for path in _made if not path.exists()]:
+            del _made[gone]
+            cleanup.release(gone)
 
 
 @contextmanager
@@ -86,10 +90,6 @@ def new_folder(holding: str = "") -> Iterator[Path]:
         _made_since_sweep += 1
     if _made_since_sweep >= _SWEEP_EVERY:
         sweep()
-        with _lock:
-            for gone in [path for path in _made if not path.exists()]:
-                del _made[gone]
-                cleanup.release(gone)
 
 
 def raw_name(url_path: str, media_type: str) -> str:
