@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+UNLIMITED = 1 << 60
 # Control codes, and the invisible characters that reorder text or hide instructions in it.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\U000e0000-\U000e007f]")
 

@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from local_websearch.passages.structure import Structure
-from local_websearch.text import byte_size, cut_to_bytes
+from local_websearch.text import UNLIMITED, byte_size, cut_to_bytes
 
-UNLIMITED = 1 << 60
 _LONGEST_OPENING = 2000
 _LONE_HEADING = re.compile(r"(?<=\n\n)#{1,6} [^\n]*+\n++\Z")
 

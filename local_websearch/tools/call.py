@@ -1,6 +1,5 @@
 """What a tool is given, and what it returns."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from local_websearch.deadline import Deadline
 from local_websearch.settings.load import Config
 from local_websearch.settings.model import Settings
+from local_websearch.text import UNLIMITED
 
 if TYPE_CHECKING:
     from local_websearch.llm.base import Model
@@ -29,7 +29,7 @@ class Call:
     @property
     def max_bytes(self) -> int:
         """Of a result's whole text."""
-        return self.settings.max_output_bytes or sys.maxsize
+        return self.settings.max_output_bytes or UNLIMITED
 
 
 class Image(NamedTuple):

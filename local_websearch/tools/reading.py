@@ -7,8 +7,8 @@ from local_websearch.extract.kinds import is_html_type
 from local_websearch.passages.fragments import anchor_offset, line_range
 from local_websearch.passages.outline import outline
 from local_websearch.passages.structure import Structure
-from local_websearch.passages.window import UNLIMITED, Budget
-from local_websearch.text import byte_size, duration, one_line
+from local_websearch.passages.window import Budget
+from local_websearch.text import UNLIMITED, byte_size, duration, one_line
 from local_websearch.tools.call import Call, Result
 from local_websearch.tools.output import Output, note_lines, truncation
 from local_websearch.tools.request import ReadingRequest

@@ -64,7 +64,7 @@ def parse(name: str, arguments: Any, config: Config) -> tuple[Tool, Request]:
 def _bounded(text: str, limit: int) -> str:
     """The last line of defence. Tools fit their own text, and say how to get the rest."""
     mark = "\n[cut at max_output_bytes]"
-    return cut_to_bytes(text, limit - len(mark)) + mark if 0 < limit < byte_size(text) else text
+    return cut_to_bytes(text, limit - len(mark)) + mark if byte_size(text) > limit else text
 
 
 def as_failure(error: Exception) -> WebToolError:
@@ -79,15 +79,14 @@ def as_failure(error: Exception) -> WebToolError:
 
 def run(name: str, arguments: Any, call: Call) -> Result:
     """Raises only WebToolError."""
-    limit = call.settings.max_output_bytes
     try:
         tool, request = parse(name, arguments, call.config)
         result = tool.run(request, call)
     except Exception as error:
         failure = as_failure(error)
-        failure.message = _bounded(printable(failure.message), limit)
+        failure.message = _bounded(printable(failure.message), call.max_bytes)
         raise failure from None if failure is error else error
-    return replace(result, text=_bounded(result.text, limit))
+    return replace(result, text=_bounded(result.text, call.max_bytes))
 
 
 def envelope(outcome: Result | WebToolError) -> dict[str, Any]:
