@@ -19,7 +19,10 @@ hypothesis_settings.register_profile(
 )
 hypothesis_settings.load_profile("seeded")
 
-_OUTSIDE_VARIABLES = re.compile(r"LOCAL_WEBSEARCH_.*|ALIYUN_.*|.*_API_KEY|.*_proxy|XDG_.*|PI_CODING_AGENT_DIR", re.I)
+# CI and the colour switches decide whether a program, such as Pi, styles what it shows.
+_OUTSIDE_VARIABLES = re.compile(
+    r"LOCAL_WEBSEARCH_.*|ALIYUN_.*|.*_API_KEY|.*_proxy|XDG_.*|PI_CODING_AGENT_DIR|CI|FORCE_COLOR|NO_COLOR", re.I
+)
 MEMORY_CAP = 1 << 30
 
 
