@@ -31,7 +31,7 @@ if TYPE_CHECKING:
         web_image,
         web_search,
     )
-    from local_websearch.tools.call import Result
+    from local_websearch.call import Result
     from local_websearch.tools.web_fetch import FetchRequest
 else:
     # On first use, so that the command line loads only the tool that it runs.

@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, ParamSpec
 
+from local_websearch.call import Call, Result
 from local_websearch.settings.load import load_config
-from local_websearch.tools import registry
+from local_websearch.tools.base import registry
+from local_websearch.tools.base.catalog import CATALOG
+from local_websearch.tools.base.request import Request
 from local_websearch.tools.batch_web_fetch import BatchRequest
-from local_websearch.tools.call import Call, Result
-from local_websearch.tools.catalog import CATALOG
 from local_websearch.tools.deep_search import DeepSearchRequest
 from local_websearch.tools.image_search import ImageSearchRequest
-from local_websearch.tools.request import Request
 from local_websearch.tools.web_fetch import FetchRequest
 from local_websearch.tools.web_get import GetRequest
 from local_websearch.tools.web_image import ImageRequest

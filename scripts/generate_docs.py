@@ -11,8 +11,8 @@ from local_websearch.providers.registry import PROVIDERS
 from local_websearch.settings.keys import KEY_VARIABLES
 from local_websearch.settings.load import PROJECT_SETTINGS
 from local_websearch.settings.model import Settings
-from local_websearch.tools.catalog import CATALOG
-from local_websearch.tools.schema import input_schema
+from local_websearch.tools.base.catalog import CATALOG
+from local_websearch.tools.base.schema import input_schema
 
 DOCS = Path(__file__).parent.parent / "docs"
 GENERATED = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end generated -->)", re.DOTALL)

@@ -7,7 +7,7 @@ import click
 
 from local_websearch.errors import WebToolError
 from local_websearch.text import printable
-from local_websearch.tools.catalog import CATALOG
+from local_websearch.tools.base.catalog import CATALOG
 from local_websearch.version import __version__
 
 _TOOLS = {entry.command: entry for entry in CATALOG.values() if entry.command}

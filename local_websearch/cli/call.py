@@ -16,7 +16,7 @@ from local_websearch.cli.printing import (
 )
 from local_websearch.cli.tool_command import examples
 from local_websearch.errors import UsageError
-from local_websearch.tools.catalog import CATALOG
+from local_websearch.tools.base.catalog import CATALOG
 
 _MAX_BYTES = 1_000_000
 
@@ -61,6 +61,6 @@ def call(
 @click.command()
 def tools() -> None:
     """Print the enabled tools' names, descriptions and JSON schemas."""
-    from local_websearch.tools.schema import listing
+    from local_websearch.tools.base.schema import listing
 
     write_json(listing(configure()))

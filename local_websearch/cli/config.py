@@ -17,7 +17,7 @@ from local_websearch.settings.load import PROJECT_FILE, Config, setting_name, va
 from local_websearch.settings.model import Settings
 from local_websearch.settings.pi_import import PiImport
 from local_websearch.text import did_you_mean, printable
-from local_websearch.tools.registry import enabled_names
+from local_websearch.tools.base.registry import enabled_names
 
 
 def _complete_name(_ctx: click.Context, _param: click.Parameter, start: str) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from local_websearch.call import Call
 from local_websearch.cli.printing import configure, write
 from local_websearch.deadline import Deadline, Task
 from local_websearch.errors import UsageError, WebToolError
@@ -22,8 +23,7 @@ from local_websearch.providers.chain import run_chain
 from local_websearch.providers.registry import lacks, search_chain
 from local_websearch.settings.load import Config
 from local_websearch.text import one_line
-from local_websearch.tools import registry
-from local_websearch.tools.call import Call
+from local_websearch.tools.base import registry
 
 _CODE = "def check():\n    return 'it works'"
 _PROSE = "This page is served from this machine, and read through curl, trafilatura and the reader. " * 4

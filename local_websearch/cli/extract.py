@@ -23,7 +23,7 @@ from local_websearch.net.url import parse_url
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.programs.trafilatura_pool import TrafilaturaPool
 from local_websearch.text import one_line
-from local_websearch.tools.registry import as_failure, envelope
+from local_websearch.tools.base.registry import as_failure, envelope
 from local_websearch.tools.web_fetch import FetchRequest
 
 _OPTIONS = [option.name for option in fields(ExtractOptions)]

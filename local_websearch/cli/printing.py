@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from local_websearch.call import Call, Result
 from local_websearch.errors import UsageError, WebToolError
 from local_websearch.settings.load import Config, load_config
 from local_websearch.text import one_line, printable
-from local_websearch.tools import registry
-from local_websearch.tools.call import Call, Result
+from local_websearch.tools.base import registry
 
 
 def settings_options() -> list[click.Option]:

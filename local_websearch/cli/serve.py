@@ -7,7 +7,7 @@ import click
 from local_websearch.cli.printing import configure, settings_options, take_flags
 from local_websearch.settings.load import load_config
 from local_websearch.store import artifacts
-from local_websearch.tools import registry
+from local_websearch.tools.base import registry
 
 
 @click.command(params=[*settings_options()])

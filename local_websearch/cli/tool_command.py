@@ -8,8 +8,8 @@ import click
 from pydantic.fields import FieldInfo
 
 from local_websearch.cli.printing import output_options, run_and_print, settings_options, take_flags
-from local_websearch.tools import registry
-from local_websearch.tools.catalog import Entry
+from local_websearch.tools.base import registry
+from local_websearch.tools.base.catalog import Entry
 
 
 def _plain_type(annotation: Any) -> Any:

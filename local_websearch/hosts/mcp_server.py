@@ -16,13 +16,13 @@ from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from local_websearch.call import Call, Result
 from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
 from local_websearch.programs.spares import start_spare
 from local_websearch.settings.load import Config
 from local_websearch.text import one_line
-from local_websearch.tools import registry, schema
-from local_websearch.tools.call import Call, Result
+from local_websearch.tools.base import registry, schema
 from local_websearch.version import __version__
 
 # Some hosts give up on a call that has been silent for a minute.

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
+from local_websearch.call import Call, Result
 from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
 from local_websearch.net.chat import Completion
@@ -16,8 +17,7 @@ from local_websearch.programs import cleanup
 from local_websearch.settings.load import Config
 from local_websearch.store import artifacts
 from local_websearch.text import one_line
-from local_websearch.tools import registry
-from local_websearch.tools.call import Call, Result
+from local_websearch.tools.base import registry
 
 _MAX_REPLY_BYTES = 10_000_000
 

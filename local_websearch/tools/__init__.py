@@ -1,1 +1,1 @@
-"""The tools: one file each, behind one registry that feeds every front."""
+"""The tools, a file each."""

@@ -7,16 +7,16 @@ from typing import Any
 
 from pydantic import Field
 
+from local_websearch.call import Call, Result
 from local_websearch.deadline import Task
 from local_websearch.errors import CancelledError, WebToolError
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.show.output import Output, shifted
+from local_websearch.show.reading import Reading
 from local_websearch.text import byte_size, cut_to_bytes, one_line, printable
-from local_websearch.tools.call import Call, Result
-from local_websearch.tools.output import Output, shifted
-from local_websearch.tools.reading import Reading
-from local_websearch.tools.registry import Tool, as_failure, envelope
-from local_websearch.tools.request import Request
+from local_websearch.tools.base.registry import Tool, as_failure, envelope
+from local_websearch.tools.base.request import Request
 from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters, load_page
 
 _DOWNLOADS_AT_ONCE = 5

@@ -5,21 +5,21 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from local_websearch.answers.evidence import Pack, numbered, synthesise
+from local_websearch.answers.sources import Sources, gather
+from local_websearch.call import Call, Result
 from local_websearch.errors import WebToolError
 from local_websearch.extract.document import Document
 from local_websearch.llm.ask import choose_model
 from local_websearch.passages.window import Budget
 from local_websearch.providers import aliyun
 from local_websearch.settings.load import Config
+from local_websearch.show.output import Output, note_lines, truncation
+from local_websearch.show.saving import save_document
+from local_websearch.show.selections import AnswerSelection, counted
 from local_websearch.text import byte_size, one_line
-from local_websearch.tools.call import Call, Result
-from local_websearch.tools.evidence import Pack, numbered, synthesise
-from local_websearch.tools.output import Output, note_lines, truncation
-from local_websearch.tools.registry import Tool
-from local_websearch.tools.request import AsList, ProviderName, QueryText, Request, Site, Timeout
-from local_websearch.tools.saving import save_document
-from local_websearch.tools.selections import AnswerSelection, counted
-from local_websearch.tools.sources import Sources, gather
+from local_websearch.tools.base.registry import Tool
+from local_websearch.tools.base.request import AsList, ProviderName, QueryText, Request, Site, Timeout
 from local_websearch.tools.web_search import base_query
 
 # The summary, the saved path and the marker lines.

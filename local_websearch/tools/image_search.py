@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from local_websearch.call import Call, Result
 from local_websearch.errors import CancelledError, WebToolError
 from local_websearch.net.resolve import check, check_without_dns
 from local_websearch.net.url import parse_url
@@ -12,10 +13,9 @@ from local_websearch.providers import aliyun
 from local_websearch.providers.chain import Found
 from local_websearch.providers.hits import cleaned
 from local_websearch.providers.shared_search import search
-from local_websearch.tools.call import Call, Result
-from local_websearch.tools.hit_list import hit_list
-from local_websearch.tools.registry import Tool
-from local_websearch.tools.request import ProviderName, QueryText, Request, Timeout
+from local_websearch.show.hit_list import hit_list
+from local_websearch.tools.base.registry import Tool
+from local_websearch.tools.base.request import ProviderName, QueryText, Request, Timeout
 from local_websearch.tools.web_search import base_query
 
 _REPORTING_SECONDS = 0.3

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from local_websearch.call import Call, Result
 from local_websearch.deadline import Deadline
 from local_websearch.extract.document import ExtractOptions, Extractor, Format
 from local_websearch.net.url import parse_url
+from local_websearch.pages import snapshots
+from local_websearch.pages.page_download import PageDownload
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.settings.load import Config
 from local_websearch.settings.model import Lower
-from local_websearch.tools import snapshots
-from local_websearch.tools.call import Call, Result
-from local_websearch.tools.page_download import PageDownload
-from local_websearch.tools.registry import Tool
-from local_websearch.tools.request import ProviderName, ReadingRequest
+from local_websearch.tools.base.registry import Tool
+from local_websearch.tools.base.request import ProviderName, ReadingRequest
 
 if TYPE_CHECKING:
-    from local_websearch.tools.reading import Reading
+    from local_websearch.show.reading import Reading
 
 _PROVIDER_PARAMETERS = ("wait_for", "max_age_hours", "extract_depth")
 
@@ -84,7 +84,7 @@ def read_one(request: FetchRequest, call: Call) -> "Reading":
     call.progress(f"Fetching {request.url}")
     with closing(Trafilatura(call.settings.trafilatura_path)) as trafilatura:
         loaded = load_page(request, call.config, call.deadline.within(request.timeout_ms / 1000), trafilatura)
-    from local_websearch.tools.reading import Reading  # Not before the download has begun.
+    from local_websearch.show.reading import Reading  # Not before the download has begun.
 
     return Reading(loaded, request, call)
 

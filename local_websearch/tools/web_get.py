@@ -6,6 +6,7 @@ from functools import partial
 
 from pydantic import Field
 
+from local_websearch.call import Call, Result
 from local_websearch.deadline import Task
 from local_websearch.extract.document import Document
 from local_websearch.extract.kinds import is_html_type, is_text_type, looks_binary
@@ -13,15 +14,14 @@ from local_websearch.extract.pipeline import Source
 from local_websearch.extract.text import decode
 from local_websearch.net.download import Download, Downloader
 from local_websearch.net.url import Url, parse_url
+from local_websearch.pages import snapshots
+from local_websearch.pages.failures import bot_wall
 from local_websearch.programs.http_reply import SizeLimit
+from local_websearch.show.reading import Reading
 from local_websearch.store import artifacts
 from local_websearch.store.snapshot import Snapshot
-from local_websearch.tools import snapshots
-from local_websearch.tools.call import Call, Result
-from local_websearch.tools.failures import bot_wall
-from local_websearch.tools.reading import Reading
-from local_websearch.tools.registry import Tool
-from local_websearch.tools.request import ReadingRequest
+from local_websearch.tools.base.registry import Tool
+from local_websearch.tools.base.request import ReadingRequest
 
 _LIMIT = SizeLimit(100, "body")
 _MAX_IN_MEMORY = 4 << 20

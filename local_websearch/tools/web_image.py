@@ -2,16 +2,16 @@
 
 from pydantic import Field
 
+from local_websearch.call import Call, Image, Result
 from local_websearch.deadline import Task
 from local_websearch.net.download import Downloader
 from local_websearch.net.url import parse_url
+from local_websearch.pages.failures import check_reply, source_of
 from local_websearch.programs.http_reply import SizeLimit
 from local_websearch.store import artifacts
 from local_websearch.text import one_line
-from local_websearch.tools.call import Call, Image, Result
-from local_websearch.tools.failures import check_reply, source_of
-from local_websearch.tools.registry import Tool
-from local_websearch.tools.request import Request, Timeout
+from local_websearch.tools.base.registry import Tool
+from local_websearch.tools.base.request import Request, Timeout
 
 _LIMIT = SizeLimit(5, "image", "web_get saves up to 100 MB to a file.")
 

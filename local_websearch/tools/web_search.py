@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
+from local_websearch.call import Call, Result
 from local_websearch.errors import CancelledError, WebToolError
 from local_websearch.providers.base import PERIOD_DAYS, Query
 from local_websearch.providers.countries import COUNTRY_NAMES
@@ -13,11 +14,10 @@ from local_websearch.providers.registry import PROVIDERS, is_configured
 from local_websearch.providers.shared_search import search
 from local_websearch.settings.load import Config
 from local_websearch.settings.model import Lower, Region, SafeSearch, Settings
+from local_websearch.show.hit_list import hit_list
 from local_websearch.text import byte_size, cut_to_bytes, printable
-from local_websearch.tools.call import Call, Result
-from local_websearch.tools.hit_list import hit_list
-from local_websearch.tools.registry import Tool, enabled_names
-from local_websearch.tools.request import ProviderName, QueryText, Request, Site, Timeout
+from local_websearch.tools.base.registry import Tool, enabled_names
+from local_websearch.tools.base.request import ProviderName, QueryText, Request, Site, Timeout
 
 _OWN_PARAMETERS = tuple(dict.fromkeys(name for provider in PROVIDERS.values() for name in provider.own_parameters))
 _SHARED_OPTIONS = ("max_results", "site", "region", "country", "language", "time_range", "safe_search")

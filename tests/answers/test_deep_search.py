@@ -3,9 +3,9 @@ import threading
 
 import pytest
 
+from local_websearch.call import Call
 from local_websearch.settings.load import load_config
-from local_websearch.tools import registry
-from local_websearch.tools.call import Call
+from local_websearch.tools.base import registry
 from tests.answers.chat import CHAT, prompts, says
 from tests.support.pages import PROSE, article
 from tests.support.product import failure, fetch, tool

@@ -10,10 +10,10 @@ import anyio
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
+from local_websearch.call import Result
 from local_websearch.hosts import mcp_server
 from local_websearch.settings.load import load_config
-from local_websearch.tools.call import Result
-from local_websearch.tools.catalog import CATALOG
+from local_websearch.tools.base.catalog import CATALOG
 from tests.hosts.peers import PATIENCE, Peer
 from tests.support.pages import article, manual, picture
 from tests.support.product import COMMAND, cli, wait_until

@@ -12,7 +12,7 @@ import pytest
 
 from local_websearch.settings.edit import save_settings
 from local_websearch.settings.load import load_config
-from local_websearch.tools.catalog import CATALOG
+from local_websearch.tools.base.catalog import CATALOG
 from tests.hosts.peers import PATIENCE
 from tests.hosts.pi_rig import ANSWER, ARGUMENTS, Pi, ScriptedModel
 from tests.support.pages import article, manual, picture

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from local_websearch.errors import WebToolError
-from local_websearch.tools.registry import envelope
+from local_websearch.tools.base.registry import envelope
 from tests.providers import replies
 from tests.support.product import cli, failure, stand_in, tool
 from tests.support.servers import Reply, redirect

@@ -9,7 +9,7 @@ import pytest
 from local_websearch.providers.countries import COUNTRY_NAMES
 from local_websearch.providers.locales import REGIONS, halves, locale
 from local_websearch.settings.load import load_config
-from local_websearch.tools.schema import input_schema
+from local_websearch.tools.base.schema import input_schema
 from tests.providers import replies
 from tests.support.product import failure, tool
 

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from local_websearch.call import Call
 from local_websearch.errors import CancelledError
 from local_websearch.providers import shared_search
 from local_websearch.settings.load import load_config
-from local_websearch.tools import registry
-from local_websearch.tools.call import Call
+from local_websearch.tools.base import registry
 from tests.providers import replies
 from tests.support.product import cli, failure, tool, wait_until
 from tests.support.servers import Reply

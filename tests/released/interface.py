@@ -49,8 +49,8 @@ def python():
 
 
 def tools():
-    from local_websearch.tools import registry
-    from local_websearch.tools.catalog import CATALOG
+    from local_websearch.tools.base import registry
+    from local_websearch.tools.base.catalog import CATALOG
 
     for name in CATALOG:
         yield from _request(name, registry.load(name).request)

@@ -8,10 +8,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from local_websearch.call import Call
 from local_websearch.errors import WebToolError
 from local_websearch.settings.load import load_config
-from local_websearch.tools import registry
-from local_websearch.tools.call import Call
+from local_websearch.tools.base import registry
 
 COMMAND = str(Path(sys.executable).with_name("local-websearch"))
 

@@ -7,18 +7,19 @@ from itertools import pairwise
 
 from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
 from local_websearch.extract.document import Document, ExtractOptions
-from local_websearch.extract.html import clean, notices, threads
-from local_websearch.extract.html.blocks import Kind, Layout
-from local_websearch.extract.html.choose import choose, outside_landmarks
+from local_websearch.extract.html.choose import notices
+from local_websearch.extract.html.choose.features import Features, words_of
+from local_websearch.extract.html.choose.model import judge
+from local_websearch.extract.html.choose.rules import choose, outside_landmarks
+from local_websearch.extract.html.clean import passes, threads
+from local_websearch.extract.html.clean.selection import set_apart
 from local_websearch.extract.html.dom import Role
-from local_websearch.extract.html.features import Features, words_of
-from local_websearch.extract.html.inline import Links
 from local_websearch.extract.html.json_ld import declared_content
-from local_websearch.extract.html.model import judge
 from local_websearch.extract.html.page import Page
-from local_websearch.extract.html.render import render
-from local_websearch.extract.html.selection import set_apart
-from local_websearch.extract.html.split import split
+from local_websearch.extract.html.render.inline import Links
+from local_websearch.extract.html.render.markdown import render
+from local_websearch.extract.html.split.blocks import Kind, Layout
+from local_websearch.extract.html.split.walk import split
 from local_websearch.extract.html.walls import ScriptSigns
 
 _SHORTEST_DECLARED_CONTENT = 80
@@ -68,8 +69,8 @@ def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | N
 
 def lay_out(page: Page, options: ExtractOptions) -> Layout:
     """The page's visible blocks, with its posts or comments marked."""
-    clean.assemble(page.body)
-    clean.clean(page.body)
+    passes.assemble(page.body)
+    passes.clean(page.body)
     if options.extractor != "full":
         threads.mark_posts(page.body, page.declared_types)
     return split(page.body, images=options.include_images)
@@ -89,9 +90,9 @@ def _chances(page: Page, layout: Layout, opinion: Callable[[], str | None]) -> b
 
 
 def _read_selection(page: Page, options: ExtractOptions) -> Document:
-    clean.assemble(page.body)
+    passes.assemble(page.body)
     matches = set_apart(page, options.selector or "")
-    clean.clean(page.body)
+    passes.clean(page.body)
     layout = split(page.body, images=options.include_images)
     kept = [block.box.region == Role.SELECTED for block in layout.blocks]
     if not any(kept):

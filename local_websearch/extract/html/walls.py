@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import turbohtml
 
-from local_websearch.extract.html.blocks import Block, Kind
 from local_websearch.extract.html.dom import squeeze
+from local_websearch.extract.html.split.blocks import Block, Kind
 
 # An article about bot checks quotes their markers, so a page with more text than this is believed.
 _NEARLY_TEXTLESS = 1500

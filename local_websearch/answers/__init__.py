@@ -1,0 +1,1 @@
+"""Evidence for a question, and a model's answer from it."""

@@ -1,0 +1,88 @@
+"""Finding and reading the sources for a question, side by side."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from local_websearch.call import Call
+from local_websearch.deadline import Deadline, Task
+from local_websearch.errors import CancelledError, UnreadableError, WebToolError
+from local_websearch.programs.trafilatura import Trafilatura
+from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.providers import local
+from local_websearch.providers.base import Hit, Query, is_on_sites
+from local_websearch.providers.registry import service_for
+from local_websearch.providers.shared_search import search
+from local_websearch.store.snapshot import Snapshot
+from local_websearch.tools.base.registry import as_failure
+from local_websearch.tools.web_fetch import FetchRequest, load_page
+
+# Shares of the time left: for the search, and for one source, so that a hanging one can still be replaced.
+_SEARCH_SHARE, _SOURCE_SHARE = 0.35, 0.45
+_LONGEST_SEARCH_SECONDS, _LONGEST_SOURCE_SECONDS = 15, 12
+
+
+@dataclass
+class Sources:
+    provider: str
+    attempts: list[dict[str, Any]]
+    notices: list[str]
+    # In the order of the search results.
+    pages: list[Snapshot] = field(default_factory=list)
+    failed: list[dict[str, str]] = field(default_factory=list)
+
+
+def _read_next(
+    waiting: Iterator[tuple[int, Hit]],
+    query: Query,
+    sources: Sources,
+    call: Call,
+    deadline: Deadline,
+    pool: Trafilatura,
+) -> tuple[int, Snapshot] | None:
+    """The first of the remaining results that can be read, with its rank."""
+    for place, hit in waiting:
+        try:
+            request = FetchRequest.parse({"url": hit.url}, call.settings)
+            limit = deadline.within(min(_LONGEST_SOURCE_SECONDS, deadline.remaining() * _SOURCE_SHARE))
+            loaded = load_page(request, call.config, limit, pool)
+            if not is_on_sites(loaded.snapshot.url, query.sites):
+                raise WebToolError("It redirects to a site outside assigned_site_list.")
+            if not loaded.snapshot.document.content.strip():
+                raise UnreadableError("It has no text.")
+        except CancelledError:
+            raise
+        except Exception as error:
+            failure = as_failure(error)
+            sources.failed.append({"url": hit.url, "kind": failure.kind, "message": failure.message})
+            call.progress(f"Failed {hit.url}")
+            if deadline.remaining() < 0.5:
+                break
+        else:
+            sources.notices += [f"{hit.url}: {notice}" for notice in loaded.notices]
+            call.progress(f"Read {hit.url}")
+            return place, loaded.snapshot
+    return None
+
+
+def gather(query: Query, count: int, provider: str | None, call: Call, deadline: Deadline) -> Sources:
+    call.progress(f"Searching for {query.text}")
+    seconds = min(_LONGEST_SEARCH_SECONDS, deadline.remaining() * _SEARCH_SHARE)
+    # More results than sources, to replace those that fail.
+    found = search(replace(query, max_results=min(20, 2 * count + 4)), provider, call.config, seconds, deadline)
+    sources = Sources(found.provider, found.attempts, found.notices)
+    if found.provider == "local":
+        service = service_for(local.PROVIDER, call.config, deadline)
+        sources.pages = local.pages(replace(query, max_results=count), service)
+        return sources
+    hits = [hit for hit in found.hits if is_on_sites(hit.url, query.sites)]
+    if len(hits) < len(found.hits):
+        sources.notices.append(f"Dropped {len(found.hits) - len(hits)} results outside assigned_site_list.")
+    waiting, readers = iter(list(enumerate(hits))), min(count, len(hits))
+    with closing(TrafilaturaPool(call.settings.trafilatura_path, readers)) as pool:
+        tasks = [Task(partial(_read_next, waiting, query, sources, call, deadline, pool)) for _ in range(readers)]
+        read = [outcome for task in tasks if (outcome := task.result(call.deadline, "reading the sources"))]
+    sources.pages = list({page.url: page for _, page in sorted(read, key=lambda outcome: outcome[0])}.values())
+    return sources

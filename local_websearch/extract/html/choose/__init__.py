@@ -1,0 +1,1 @@
+"""The third pass: which blocks are the main content."""

@@ -1,0 +1,248 @@
+"""What the model knows about each block. A feature is a column of bytes, one for each block.
+
+The model's data file refers to columns by position: after any change here, train it again.
+"""
+
+import html
+import re
+from bisect import bisect
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate, chain, repeat
+
+from local_websearch.extract.html.choose.scopes import Scopes
+from local_websearch.extract.html.dom import HEADINGS, Role
+from local_websearch.extract.html.page import Page
+from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout
+
+_WORD = re.compile(r"\w+")
+_NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
+_PRICE = re.compile(r"[$€£¥₹] ?\d")
+_XML_BLOCK_TAG = re.compile(r"</?(?:p|head|item|cell|row|quote|list|table|main|doc|lb)\b[^<>]*>")
+_XML_TAG = re.compile(r"<[^<>]*>")
+_SENTENCE_ENDS = tuple('.!?。！？…”"')
+_LANDMARKS = {"article": 1, "main": 2, "li": 4, "nav": 8, "footer": 8, "aside": 8, "header": 8, "form": 8}
+_PAGE_TYPES = (
+    {"article"},
+    {"Article", "NewsArticle", "BlogPosting", "TechArticle"},
+    {"product", "Product", "ProductGroup"},
+    {"ItemList", "CollectionPage", "product.group"},
+)
+_HEADING_LEVELS = {tag: level for level, tag in enumerate(HEADINGS, 1)}
+_size = partial(bisect, sorted({round(1.2**step) for step in range(90)}))
+# A block is judged by how it starts; the rest only costs time.
+_SAMPLE = 300
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def _sizes(counts: Iterable[int]) -> bytes:
+    """On a logarithmic scale."""
+    return bytes(map(_size, counts))
+
+
+def _score_bytes(scores: Iterable[float]) -> bytes:
+    return bytes([0 if score < -8 else 255 if score > 7.9 else int(128 + 16 * score) for score in scores])
+
+
+def _with_neighbours(column: bytes) -> tuple[bytes, bytes, bytes]:
+    return column, b"\0" + column[:-1], column[1:] + b"\0"
+
+
+class Features:
+    def __init__(self, layout: Layout, page: Page) -> None:
+        self.layout = layout
+        self.page = page
+        self.blocks = layout.blocks
+        self.count = len(self.blocks)
+        self.scopes = Scopes(layout)
+        self.samples = [block.text[:_SAMPLE] for block in self.blocks]
+        self.words = [words_of(sample) for sample in self.samples]
+        self.names = _names(layout.boxes)
+
+    def of_structure(self) -> Iterator[bytes]:
+        blocks, scopes = self.blocks, self.scopes
+        texts = [block.text for block in blocks]
+        lengths = _sizes(map(len, texts))
+        linked = bytes([100 * block.linked_characters // (len(block.text) or 1) for block in blocks])
+        sentences = bytes([100 * (len(text) > 40 and text.endswith(_SENTENCE_ENDS)) for text in texts])
+        kinds = bytes([block.kind for block in blocks])
+        counts = Counter(texts)
+        first: dict[str, int] = {}
+        for column in (lengths, linked, kinds):
+            yield from _with_neighbours(column)
+        yield sentences
+        yield _sizes([counts[text] for text in texts])
+        yield _sizes([number - first.setdefault(text, number) for number, text in enumerate(texts)])
+        for column in (lengths, linked, sentences, bytes([100 * (counts[text] > 1) for text in texts])):
+            yield from scopes.averages(column)
+        yield from scopes.shares([sentence * (100 - link) for sentence, link in zip(sentences, linked, strict=True)])
+        # Teasers and products come as cards, each with a linked heading or a price.
+        yield from self._counts_in_containers(
+            [kind == Kind.HEADING and link > 50 for kind, link in zip(kinds, linked, strict=True)]
+        )
+        yield from self._counts_in_containers([bool(_PRICE.search(sample, 0, 40)) for sample in self.samples])
+        yield from chain(self._of_text(), self._of_place(), self._of_page())
+
+    def _counts_in_containers(self, flags: list[bool]) -> Iterator[bytes]:
+        sums = list(accumulate(flags, initial=0))
+        containers = self.scopes.containers
+        yield from containers.columns(_sizes([sums[end] - sums[start] for start, end in containers.distinct]))
+        yield _sizes(sums[-1:]) * self.count
+
+    def _of_text(self) -> Iterator[bytes]:
+        title = set(words_of(self.page.title))
+        yield bytes([2 * block.button_characters > len(block.text) for block in self.blocks])
+        yield bytes([".?!:…".find(sample[-1:]) + 1 for sample in self.samples])
+        yield bytes([100 * len(title.intersection(words)) // (len(words) or 1) for words in self.words])
+        # How much of the block's vocabulary the rest of the page shares: teasers and notices are off its topic.
+        terms = [{word for word in words if len(word) > 4} for words in self.words]
+        common = {term for term, uses in Counter(chain.from_iterable(terms)).items() if uses > 2}
+        topical = bytes([100 * len(own & common) // (len(own) or 1) for own in terms])
+        yield from (topical, *self.scopes.averages(topical))
+
+    def _of_place(self) -> Iterator[bytes]:
+        blocks, scopes, count, containers = self.blocks, self.scopes, self.count, self.scopes.containers
+        levels = bytes([_HEADING_LEVELS.get(block.box.tag, 0) for block in blocks])
+        yield levels
+        yield bytes([block.box.tag == "p" for block in blocks])
+        landmarks: dict[Box | None, int] = {None: 0}
+        for box in self.layout.boxes:
+            landmarks[box] = landmarks[box.parent] | _LANDMARKS.get(box.tag, 0)
+        inside = [landmarks[block.box] for block in blocks]
+        for bit in (1, 2, 4, 8):
+            yield bytes([flags & bit for flags in inside])
+        yield bytes([100 * number // count for number in range(count)])
+        yield bytes([100 * before // scopes.reach[-1] for before in scopes.reach[:-1]])
+        title = levels.find(1)
+        yield (
+            bytes([128 + max(-100, min(100, number - title)) for number in range(count)])
+            if title >= 0
+            else bytes(count)
+        )
+        yield from containers.columns([start <= title < end for start, end in containers.distinct])
+        yield from containers.columns(_sizes([end - start for start, end in containers.distinct]))
+        yield from containers.columns(
+            _sizes([scopes.reach[end] - scopes.reach[start] for start, end in containers.distinct])
+        )
+        for spans in (containers.scopes[0], containers.scopes[4]):
+            yield bytes([100 * (number - start) // (end - start) for number, (start, end) in enumerate(spans)])
+        alike = _sizes(scopes.sum_by_path([1] * count))
+        yield bytes([alike[path] for path in scopes.paths])
+        yield bytes([100 * scopes.path_totals[path] // scopes.reach[-1] for path in scopes.paths])
+
+    def _of_page(self) -> Iterator[bytes]:
+        facts = (
+            _size(self.scopes.reach[-1]) // 3,
+            any(block.box.region == Role.POST for block in self.blocks),
+            _size(sum(block.kind in (Kind.CODE, Kind.SIGNATURE) for block in self.blocks)),
+            *(not names.isdisjoint(self.page.declared_types) for names in _PAGE_TYPES),
+        )
+        return (bytes([fact]) * self.count for fact in facts)
+
+    def name_terms(self) -> list[frozenset[str]]:
+        """For each block, the names of the elements round it; those of the nearest two again, marked with `^`."""
+        inherited: dict[Box | None, frozenset[str]] = {None: frozenset()}
+        for box in self.layout.boxes:
+            inherited[box] = inherited[box.parent] | self.names[box]
+        return [inherited[block.box].union(f"^{name}" for name in self._near_names(block)) for block in self.blocks]
+
+    def _near_names(self, block: Block) -> frozenset[str]:
+        return self.names[block.box] | self.names[block.box.parent or block.box]
+
+    def name_scores(self, weights: Mapping[str, float]) -> list[float]:
+        """The sum of `weights` over each block's `name_terms`, without building those."""
+        inherited: dict[Box | None, tuple[frozenset[str], float]] = {None: (frozenset(), 0.0)}
+        for box in self.layout.boxes:
+            seen, score = inherited[box] = inherited[box.parent]
+            if not self.names[box] <= seen and (fresh := weights.keys() & (self.names[box] - seen)):
+                inherited[box] = seen | fresh, score + sum(map(weights.__getitem__, fresh))
+        near: dict[frozenset[str], float] = {}
+        scores = []
+        for block in self.blocks:
+            if (names := self._near_names(block)) not in near:
+                near[names] = sum([weights.get(f"^{name}", 0) for name in names])
+            scores.append(inherited[block.box][1] + near[names])
+        return scores
+
+    def of_vocabulary(self, name_weights: Mapping[str, float], word_weights: Mapping[str, float]) -> Iterator[bytes]:
+        by_name = _score_bytes(self.name_scores(name_weights))
+        by_word = _score_bytes(
+            sum(map(word_weights.get, own, repeat(0.0))) / (len(own) or 1) ** 0.5 for own in map(set, self.words)
+        )
+        for column in (by_name, by_word):
+            yield from (*_with_neighbours(column), *self.scopes.averages(column))
+        # What a container or a section opens with, such as "Related posts", speaks for all of it.
+        yield from self.scopes.containers.columns([by_word[start] for start, _ in self.scopes.containers.distinct])
+
+    def of_verdicts(self, verdicts: bytes) -> Iterator[bytes]:
+        """An earlier verdict on every block, in percent, seen from each block."""
+        scopes = self.scopes
+        yield from (*_with_neighbours(verdicts), *scopes.averages(verdicts), *scopes.shares(verdicts))
+        accepted = [verdict > 60 and weight > 40 for verdict, weight in zip(verdicts, scopes.weights, strict=True)]
+        yield _sizes(_distances(accepted))
+        yield _sizes(_distances(accepted[::-1]))[::-1]
+        # The core is the innermost box with most of the likely text. Blocks far from it in the tree are seldom content.
+        sums = scopes.running_sums([verdict * (verdict > 50) for verdict in verdicts])
+        holders = [box for box in self.layout.boxes if sums[box.end] - sums[box.start] > 0.6 * sums[-1]]
+        outside = bytearray(self.count)
+        for start, end in {(box.start, box.end): None for box in holders}:
+            lost = 1 + 100 * (sums[-1] - sums[end] + sums[start]) // sums[-1]
+            outside[start:end] = bytes([lost]) * (end - start)
+        yield bytes(outside)
+        core = holders[-1] if holders else self.layout.boxes[0]
+        yield bytes(core.start) + b"\1" * (core.end - core.start) + b"\2" * (self.count - core.end)
+        yield bytes([_size(sums[-1] // 100) // 2]) * self.count
+
+    def of_opinion(self, votes: bytes, verdicts: bytes) -> Iterator[bytes]:
+        yield from self.of_verdicts(votes)
+        # Where the two agree on the page as a whole, as on most articles, trafilatura's edges can be trusted.
+        both = self.scopes.running_sums(list(map(min, votes, verdicts)))[-1]
+        for own in (votes, verdicts):
+            yield bytes([20 * both // (self.scopes.running_sums(own)[-1] or 1)]) * self.count
+
+    def votes(self, xml: str) -> bytes:
+        """How much of each block is in trafilatura's XML, in percent."""
+        text = html.unescape(_XML_TAG.sub(" ", _XML_BLOCK_TAG.sub("\0", xml)))
+        whole_lines: set[tuple[str, ...]] = set()
+        # Hashes take a fraction of the memory of the phrases.
+        phrases: set[int] = set()
+        tail: list[str] = []
+        for words in map(words_of, filter(str.strip, text.split("\0"))):
+            if len(words) < 4:
+                whole_lines.add(tuple(words))
+            tail = tail[-2:] + words
+            phrases.update(_phrase_hashes(tail))
+        return bytes(
+            100 * sum(map(phrases.__contains__, _phrase_hashes(words))) // (len(words) - 2)
+            if len(words) > 3
+            else 100 * (bool(words) and tuple(words) in whole_lines)
+            for words in self.words
+        )
+
+
+def _phrase_hashes(words: Sequence[str]) -> Iterator[int]:
+    return map(hash, zip(words, words[1:], words[2:], strict=False))
+
+
+def _distances(flags: list[bool]) -> list[int]:
+    """How many blocks back the last flagged one is."""
+    return list(accumulate(flags[:-1], lambda distance, flag: 0 if flag else distance + 1, initial=1000))
+
+
+def _names(boxes: list[Box]) -> dict[Box, frozenset[str]]:
+    """The tag of each box, and the words in its class, id and ARIA role."""
+    known: dict[str, frozenset[str]] = {}
+    names = {boxes[0]: frozenset[str]()}
+    for box in boxes[1:]:
+        attr = box.element.attr
+        written = f"{box.tag} {attr('id', '')} {attr('role', '')} {attr('itemprop', '')} {attr('class', '')}"[:200]
+        if attr("aria-hidden") == "true":
+            written += " ariahidden"
+        if written not in known:
+            known[written] = frozenset([f"<{box.tag}", *map(str.lower, _NAME_PART.findall(written, len(box.tag)))])
+        names[box] = known[written]
+    return names

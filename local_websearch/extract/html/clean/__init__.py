@@ -1,0 +1,1 @@
+"""The first pass: the page's tree becomes plain, visible content, with its posts marked."""

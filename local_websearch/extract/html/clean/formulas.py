@@ -1,0 +1,95 @@
+"""Each formula once, as TeX, whichever library drew it."""
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element, Node, Text
+
+from local_websearch.extract.html.clean.mathml import to_tex
+from local_websearch.extract.html.dom import ROLE_ATTRIBUTE, Role, class_of, mark, new, outermost, squeeze
+
+_TEX_SCRIPTS = 'script[type^="math/tex"]'
+# MathJax 2 draws these beside the script that holds the source.
+_DRAWN_FROM_SCRIPT = ".MathJax_Preview, .MathJax_Display, .MathJax_SVG_Display, .MJXc-display, [id^=MathJax-Element]"
+_FORMULAS = "math, mjx-container, .katex, .katex-display, .mwe-math-element, [data-math], span.MathJax"
+_DISPLAYED = "[display=block], [display=true], .katex-display, .math-block, .mwe-math-fallback-image-display"
+_TEX_ATTRIBUTES = ("data-math", "data-latex", "data-tex", "alttext")
+_TEX_COMMAND = re.compile(r"\\[A-Za-z]{2,}")
+_TEX_IN_URL = re.compile(r"(?:[?&](?:chl|latex|tex|math|formula|eq)=([^&]+)|[?/]([^?/]+))")
+_SIGNS_OF_A_DRAWING_SCRIPT = 'script[src*="mathjax" i], script[src*="katex" i], .math, .arithmatex'
+_NEVER_DRAWN = f"pre, code, kbd, samp, tt, script, style, textarea, [{ROLE_ATTRIBUTE}$=math]"
+_UNDRAWN = re.compile(r"\\\(((?:[^\\]|\\[^()])++)\\\)|\\\[((?:[^\\]|\\[^\[\]])++)\\\]")
+_TEX_COMMENT = re.compile(r"(?<!\\)%")
+_STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
+_MATH_IMAGE_CLASS = re.compile(r"\b(?:la)?tex\b|\bmath\b|\bequation\b")
+
+
+def write_formulas_as_tex(body: Element) -> None:
+    if scripts := body.select(_TEX_SCRIPTS):
+        for script in scripts:
+            _replace(script, script.text, displayed="display" in (script.attr("type") or ""))
+        body.remove(_DRAWN_FROM_SCRIPT)
+    for formula in outermost(body.select(_FORMULAS)):
+        if tex := _source_of(formula):
+            _replace(formula, tex, displayed=formula.matches(_DISPLAYED) or bool(formula.select_one(_DISPLAYED)))
+    for image in list(body.iter_elements("img")):
+        if tex := _source_of_image(image):
+            _replace(image, tex, displayed=tex.startswith("\\begin"))
+    if (body.parent or body).select_one(_SIGNS_OF_A_DRAWING_SCRIPT):
+        _mark_undrawn_formulas(body)
+
+
+def _mark_undrawn_formulas(body: Element) -> None:
+    """Markdown would read `\\(` and `\\[` as escaped brackets."""
+    texts = [node for node in body.descendants if isinstance(node, Text) and "\\" in node.data]
+    for text in texts:
+        parts = _UNDRAWN.split(text.data)
+        if len(parts) > 1 and isinstance(text.parent, Element) and not text.parent.closest(_NEVER_DRAWN):
+            nodes: list[Node] = [Text(parts[0])]
+            for inline, displayed, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+                nodes += (_written(inline or displayed, displayed=bool(displayed)), Text(after))
+            text.replace_with(*nodes)
+
+
+def _source_of(formula: Element) -> str:
+    markup = next(formula.iter_elements("math", include_self=True), None) or formula.select_one("mjx-math")
+    if annotation := formula.select_one('annotation[encoding*="tex" i]:not([encoding^="text/"])'):
+        return annotation.text
+    for holder in filter(None, (formula, markup)):
+        for attribute in _TEX_ATTRIBUTES:
+            if tex := holder.attr(attribute):
+                return tex
+    if markup:
+        return to_tex(markup)
+    image = formula.select_one("img[alt]")
+    return (image.attr("alt") or "") if image else ""
+
+
+def _source_of_image(image: Element) -> str:
+    alt = image.attr("alt") or ""
+    if alt and ((_TEX_COMMAND.search(alt) and ":\\" not in alt) or _MATH_IMAGE_CLASS.search(class_of(image))):
+        return alt.strip().strip("$")
+    source = (image.attr("src") or "")[:4000]
+    if "%5c" not in source.lower() and "\\" not in source:
+        return ""
+    for parameter, segment in _TEX_IN_URL.findall(source):
+        tex = unquote(parameter.replace("+", " ") or segment).removeprefix("latex=")
+        if _TEX_COMMAND.search(tex) and not re.search(r"\.(?:png|jpe?g|gif|webp|svg)\b", tex, re.I):
+            named = re.search(r"(?:^|&)(?:chl|math|tex|eq)=(.*)", tex)
+            return named[1] if named else tex
+    return ""
+
+
+def _replace(formula: Element, tex: str, *, displayed: bool) -> None:
+    written = _written(tex, displayed=displayed)
+    if name := formula.attr("id"):
+        written.attrs["id"] = name
+    formula.replace_with(written)
+
+
+def _written(tex: str, *, displayed: bool) -> Element:
+    # A TeX comment runs to the end of its line, so it can't survive joining the lines.
+    tex = squeeze(" ".join(_TEX_COMMENT.split(line)[0] for line in tex.splitlines()) if "\n" in tex else tex)
+    if wrapped := _STYLE_WRAPPER.fullmatch(tex):
+        tex = wrapped[1].strip()
+    return mark(new("span", tex), Role.DISPLAY_MATH if displayed else Role.MATH)

@@ -1,0 +1,1 @@
+"""The last pass: the chosen blocks become Markdown."""

@@ -1,0 +1,1 @@
+"""The second pass: the cleaned tree is cut into blocks."""

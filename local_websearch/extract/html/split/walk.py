@@ -1,0 +1,301 @@
+"""One walk over the cleaned tree, which cuts it into blocks."""
+
+from turbohtml import Element, Text
+
+from local_websearch.extract.html.clean.code import code_text
+from local_websearch.extract.html.dom import HEADINGS, INVISIBLE, ROLE_ATTRIBUTE, Role, small_number, squeeze
+from local_websearch.extract.html.split import tables
+from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout, Mark, Style, TableRow
+from local_websearch.extract.html.split.targets import ids_in, image_source, is_permalink
+
+_BLOCK_TAGS = frozenset(HEADINGS).union(
+    """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
+    footer form header hgroup hr legend li main menu nav noscript ol p pre search section summary table tbody td tfoot
+    th thead tr ul""".split()
+)
+_STYLES = {
+    **dict.fromkeys(("b", "strong"), Mark(Style.STRONG)),
+    **dict.fromkeys(("i", "em"), Mark(Style.EMPHASIS)),
+    **dict.fromkeys(("del", "s", "strike"), Mark(Style.STRUCK)),
+    "sup": Mark(Style.SUPERSCRIPT),
+    "sub": Mark(Style.SUBSCRIPT),
+}
+_END = Mark(Style.END)
+_BREAK = Mark(Style.BREAK)
+_CODE_TAGS = frozenset({"code", "kbd", "samp", "tt"})
+_SIDE_BY_SIDE = frozenset({"a", "span", "button", "label", "time"})
+_REGIONS = frozenset({Role.SELECTED, Role.POST, Role.POST_FRAME, Role.COMMENTS, Role.COMMENT, Role.FOOTNOTE})
+_BOX_ROLES = _REGIONS | {Role.SIGNATURE}
+_NAMED_KINDS = frozenset({*HEADINGS, "dt", "summary"})
+_ONE_LINE_KINDS = (Kind.HEADING, Kind.SIGNATURE)
+_LONGEST_HEADING = 400
+_DEEPEST_NESTING = 8
+
+
+def split(root: Element, *, images: bool) -> Layout:
+    splitter = _Splitter(root, images)
+    splitter.read_whole()
+    return Layout(splitter.blocks, splitter.boxes)
+
+
+class _Splitter:
+    def __init__(self, root: Element, images: bool) -> None:
+        self.images = images
+        self.box = Box(root, root.tag, None, 0)
+        self.boxes = [self.box]
+        self.blocks: list[Block] = []
+        self.kind = Kind.TEXT
+        # Inside a heading or a signature, block elements don't start new blocks.
+        self.on_one_line = False
+        self.open_marks: list[Mark] = []
+        self.links_open = self.buttons_open = 0
+        self.next_number: dict[Box, int] = {}
+        self.ids: list[str] = []
+        self.pieces: list[str | Mark] = []
+        self.texts: list[str] = []
+        self.linked = self.buttoned = 0
+
+    def read_whole(self) -> None:
+        self.read_children(self.box.element)
+        self.end_block()
+        self.box.end = len(self.blocks)
+
+    def read_children(self, element: Element) -> None:
+        previous = ""
+        for node in element:
+            if type(node) is Text:
+                if self.texts or not node.data.isspace():
+                    self.add(node.data)
+                previous = ""
+            elif type(node) is Element:
+                tag, role = node.tag, node.attr(ROLE_ATTRIBUTE)
+                if tag in _BLOCK_TAGS or role in _BOX_ROLES or ("-" in tag and node.select_one("p, div, li, pre")):
+                    self.read_box(node, tag, role)
+                else:
+                    if previous in _SIDE_BY_SIDE and tag in _SIDE_BY_SIDE:
+                        self.part_neighbours(node, tag != "span" and previous != "span")
+                    self.read_inline(node, tag, role)
+                previous = tag
+
+    def add(self, text: str, mark: Mark | None = None) -> None:
+        self.pieces.append(mark or text)
+        self.texts.append(text)
+        if self.links_open:
+            self.linked += len(text.strip())
+        elif self.buttons_open:
+            self.buttoned += len(text.strip())
+
+    def part_neighbours(self, element: Element, are_controls: bool) -> None:
+        """Style sheets set apart labels that the markup runs together, as in `<span>Price</span><span>Free</span>`."""
+        if self.kind is Kind.SIGNATURE or not self.texts:
+            return
+        last, first = self.texts[-1][-1:], next(element.strings, "")[:1]
+        if (
+            are_controls
+            or (first.isupper() and not last.isupper() and last.isalnum())
+            or (last.isalpha() and first.isdigit())
+        ):
+            self.add(" ")
+
+    def end_block(self) -> None:
+        if not self.texts:
+            return
+        text = squeeze("".join(self.texts)).strip(INVISIBLE)
+        if text or (self.images and any(type(piece) is Mark and piece.style is Style.IMAGE for piece in self.pieces)):
+            self.append(Block(self.kind, self.box, text, self.pieces, min(self.linked, len(text)), self.buttoned))
+            # A link round several blocks, such as a card, is written once.
+            if self.links_open:
+                self.open_marks = [mark._replace(target="") for mark in self.open_marks]
+        self.pieces, self.texts = list(self.open_marks), []
+        self.linked = self.buttoned = 0
+
+    def append(self, block: Block) -> None:
+        block.ids, self.ids = self.ids, []
+        self.blocks.append(block)
+
+    def read_inline(self, element: Element, tag: str, role: str | None) -> None:
+        if name := element.attr("id"):
+            self.ids.append(name)
+        if role:
+            self.read_marked(element, role)
+        elif tag == "a":
+            self.read_link(element)
+        elif tag in _STYLES:
+            self.read_span(element, _STYLES[tag])
+        elif tag in _CODE_TAGS and self.kind is not Kind.SIGNATURE:
+            self.read_code_span(element)
+        elif tag == "br":
+            self.read_break()
+        elif tag == "img":
+            self.read_image(element)
+        elif tag == "button":
+            self.buttons_open += 1
+            self.read_children(element)
+            self.buttons_open -= 1
+        elif tag == "input" and element.attr("type") == "checkbox" and element.attr("disabled") is not None:
+            self.add("", Mark(Style.LITERAL, "[ ] " if element.attr("checked") is None else "[x] "))
+        else:
+            self.read_children(element)
+
+    def read_marked(self, element: Element, role: str) -> None:
+        text = element.text
+        if role == Role.HIDDEN_PROSE:
+            self.box.hides_prose = True
+        elif role == Role.FOOTNOTE_MARK:
+            self.add(text, Mark(Style.LITERAL, text))
+        elif role == Role.DISPLAY_MATH and not self.on_one_line:
+            self.end_block()
+            self.append(Block(Kind.MATH, self.box, text))
+        else:
+            self.add(text, Mark(Style.LITERAL, f"${text}$"))
+
+    def read_span(self, element: Element, mark: Mark) -> None:
+        if mark.style is not Style.LINK and mark in self.open_marks:
+            self.read_children(element)
+            return
+        self.open_marks.append(mark)
+        self.pieces.append(mark)
+        self.read_children(element)
+        self.open_marks.pop()
+        if self.texts:
+            self.pieces.append(_END)
+        else:
+            self.pieces = list(self.open_marks)
+
+    def read_link(self, link: Element) -> None:
+        if name := link.attr("name"):
+            self.ids.append(name)
+        href = link.attr("href")
+        if href is None:
+            self.read_children(link)
+        elif "#" not in href or not is_permalink(link):
+            self.links_open += 1
+            self.read_span(link, Mark(Style.LINK, target=href))
+            self.links_open -= 1
+
+    def read_code_span(self, code: Element) -> None:
+        text = code.text
+        link = None
+        if len(code) != 1 or type(code[0]) is not Text:
+            self.ids += ids_in(code)
+            text = code_text(code) if code.select_one("br, div") else text
+            link = code.select_one("a[href]")
+        if link and not self.links_open and link.text == text:
+            self.pieces.append(Mark(Style.LINK, target=link.attr("href") or ""))
+            self.add(text, Mark(Style.CODE, text))
+            self.pieces.append(_END)
+        else:
+            self.add(text, Mark(Style.CODE, text))
+
+    def read_break(self) -> None:
+        if self.on_one_line:
+            self.add(" ")
+        elif _BREAK in self.pieces[-2:] and not self.texts[-1].strip():
+            self.end_block()
+        elif self.texts:
+            self.add(" ", _BREAK)
+
+    def read_image(self, image: Element) -> None:
+        alt = squeeze(image.attr("alt") or "")
+        if "emoji" in (image.attr("class") or "") and not alt.isascii():
+            self.add(alt)
+        elif self.images and image.attr("width") not in ("0", "1") and (source := image_source(image)):
+            self.add("", Mark(Style.IMAGE, alt, source))
+
+    def read_box(self, element: Element, tag: str, role: str | None) -> None:
+        if self.on_one_line:
+            self.add(" ")
+            self.read_inline(element, tag, None)
+            self.add(" ")
+            return
+        self.end_block()
+        outer, outer_kind = self.box, self.kind
+        self.box = box = Box(element, tag, outer, len(self.blocks), 0, outer.region, outer.nesting)
+        self.boxes.append(box)
+        if role or tag in ("li", "blockquote"):
+            self.nest(box, outer, role)
+        if tag == "pre":
+            self.read_code_block(element)
+        elif tag != "table" or not self.read_table(element):
+            self.kind = _kind_of(element, tag, role) if role or tag in _NAMED_KINDS else Kind.TEXT
+            self.on_one_line = self.kind in _ONE_LINE_KINDS
+            self.read_children(element)
+            self.end_block()
+            self.on_one_line = False
+        box.end = len(self.blocks)
+        self.box, self.kind = outer, outer_kind
+        if box.end == box.start:
+            self.boxes.pop()
+            outer.hides_prose |= box.hides_prose
+            self.ids += filter(None, [element.attr("id")])
+
+    def nest(self, box: Box, outer: Box, role: str | None) -> None:
+        if role in _REGIONS and outer.region != Role.SELECTED:
+            box.region = role
+            box.nesting = ()
+        if role == Role.FOOTNOTE:
+            box.marker = f"[^{box.element.attr('data-footnote')}]: "
+        elif role in _REGIONS:
+            return
+        elif box.tag == "blockquote" or role == Role.ADMONITION:
+            box.marker = "> "
+        elif box.tag == "li" and outer.tag == "ol":
+            following = self.next_number.get(outer, small_number(outer.element.attr("start"), 1))
+            number = small_number(box.element.attr("value"), following)
+            self.next_number[outer] = number + 1
+            box.marker = f"{number}. "
+        elif box.tag == "li":
+            box.marker = "- "
+        if box.marker:
+            box.nesting = (*box.nesting[: _DEEPEST_NESTING - 1], box)
+
+    def read_code_block(self, pre: Element) -> None:
+        self.ids += ids_in(pre)
+        if text := code_text(pre):
+            self.append(Block(Kind.CODE, self.box, text))
+
+    def read_table(self, table: Element) -> bool:
+        """False if the table is to be read as ordinary boxes."""
+        if self.boxes[0].tag in ("td", "th") or not tables.holds_data(table):
+            return False
+        if any("\n" in code_text(pre) for pre in table.iter_elements("pre")):
+            tables.label_cells(table)
+            return False
+        if caption := table.select_one("caption"):
+            self.read_box(caption, "caption", None)
+        has_ids = table.select_one("[id], a[name]") is not None
+        cells: dict[Element | None, list[Block]] = {None: []}
+        rows = []
+        for row in tables.grid(table):
+            cells.update(
+                {cell: self.read_cell(cell) for cell in dict.fromkeys(row.slots) if cell and cell not in cells}
+            )
+            ids = [*filter(None, [row.element.attr("id")]), *ids_in(row.element)] if has_ids else []
+            rows.append(TableRow(row.is_header, [cells[cell] for cell in row.slots], ids))
+        parts = [block for blocks in cells.values() for block in blocks]
+        if parts:
+            text = " ".join(part.text for part in parts)
+            linked = sum(part.linked_characters for part in parts)
+            self.append(Block(Kind.TABLE, self.box, text, linked_characters=linked, rows=rows))
+        return True
+
+    def read_cell(self, cell: Element) -> list[Block]:
+        if len(cell) == 1 and type(only := cell[0]) is Text:
+            text = squeeze(only.data)
+            return [Block(Kind.TEXT, self.boxes[0], text, [text])] if text else []
+        layout = split(cell, images=self.images)
+        self.box.hides_prose |= any(box.hides_prose for box in layout.boxes)
+        return layout.blocks
+
+
+def _kind_of(element: Element, tag: str, role: str | None) -> Kind:
+    if role == Role.SIGNATURE:
+        return Kind.SIGNATURE
+    if tag in HEADINGS:
+        # An unclosed heading swallows what follows it.
+        return (
+            Kind.HEADING
+            if len(squeeze(element.text)) <= _LONGEST_HEADING and not element.select_one("pre")
+            else Kind.TEXT
+        )
+    return Kind.TERM if tag in ("dt", "summary") else Kind.TEXT

@@ -1,0 +1,1 @@
+"""Loading one page or many: the cache, the choice of route, then the reader."""

@@ -1,0 +1,1 @@
+"""From a result to labelled, capped text and saved files."""

@@ -1,0 +1,145 @@
+"""The ways of showing part of a page: a window, focus passages, find snippets, a model's answer."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Protocol
+from urllib.parse import quote
+
+from local_websearch.passages.structure import Structure
+from local_websearch.passages.window import Budget, window
+from local_websearch.show.output import Output
+from local_websearch.text import one_line
+
+# Ranking and finding are imported where they are used, so that a plain fetch doesn't load them.
+if TYPE_CHECKING:
+    from local_websearch.passages.find import FindMode
+    from local_websearch.passages.split import Passage
+
+
+@dataclass
+class Shown:
+    # For the header.
+    summary: str
+    # What was shown, without labels.
+    text: str
+    details: dict[str, Any] = field(default_factory=dict)
+    # The part of the page that a window covers.
+    span: range | None = None
+
+
+class Selection(Protocol):
+    def write(self, output: Output, budget: Budget) -> Shown: ...
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def cite(url: str, passage: "Passage") -> str:
+    anchor = passage.anchor
+    return f"{url}#{quote(anchor, safe='=:/(),')}" if 0 < len(anchor) < 300 else url
+
+
+def passage_details(url: str, passage: "Passage", end: int) -> dict[str, Any]:
+    return {"start": passage.start, "end": end, "heading_path": passage.heading_path, "url": cite(url, passage)}
+
+
+@dataclass
+class WindowSelection:
+    structure: Structure
+    start: int
+    stop: int | None = None
+
+    def write(self, output: Output, budget: Budget) -> Shown:
+        part = window(self.structure, self.start, budget, self.stop)
+        output.write(part.text)
+        total = len(self.structure.content)
+        is_whole = part.end - part.start == total
+        summary = f"all {total} characters" if is_whole else f"characters {part.start}-{part.end} of {total}"
+        text = self.structure.content[part.start : part.end]
+        return Shown(summary, text, {"offset": part.start}, range(part.start, part.end))
+
+
+class FocusSelection:
+    def __init__(self, structure: Structure, query: str, url: str) -> None:
+        from local_websearch.passages.focus import focus
+
+        self._url = url
+        self.passages = focus(structure, query)
+
+    def write(self, output: Output, budget: Budget) -> Shown:
+        from local_websearch.passages.excerpts import fit
+
+        def label(passage: "Passage") -> str:
+            place = [f"offset {passage.start}", " > ".join(passage.heading_path), cite(self._url, passage)]
+            return output.marker_line(" | ".join(filter(None, place)))
+
+        excerpts = fit(self.passages, budget, label, links=True)
+        for passage, part in excerpts:
+            output.write(f"{label(passage)}\n{part.text}")
+        details = [passage_details(self._url, passage, part.end) for passage, part in excerpts]
+        summary = f"the best {counted(len(excerpts), 'passage')}"
+        return Shown(summary, "\n".join(part.text for _, part in excerpts), {"passages": details})
+
+
+class FindSelection:
+    def __init__(self, structure: Structure, queries: list[str], mode: "FindMode") -> None:
+        from local_websearch.passages.find import find
+
+        self._document, self._mode = structure.document, mode
+        self._findings = find(structure, queries, mode)
+
+    def _tally(self) -> str:
+        parts = []
+        for finding in self._findings:
+            count = f"{finding.total} {'approximate ' * finding.is_approximate}match{'es' * (finding.total != 1)}"
+            where = ", only in text that extraction left out (see extractor: full)" * finding.in_left_out
+            parts.append(f'"{one_line(finding.query, 60)}": {count + where if finding.total else "not found"}')
+        has_miss = self._mode != "fuzzy" and not all(finding.total for finding in self._findings)
+        return f"find {'; '.join(parts)}" + "; try find_mode: fuzzy" * has_miss
+
+    def write(self, output: Output, budget: Budget) -> Shown:
+        from local_websearch.passages.snippets import snippets
+
+        tally = output.marker_line(self._tally())
+        output.write(tally)
+        more = "{} more matches are not shown: use a longer string, or search the saved file"
+        room = Budget(budget.chars, budget.less(tally + output.marker_line(more) + " " * 10).size)
+        found = snippets(self._document, self._findings, room)
+        for snippet in found:
+            counts = ", ".join(f'"{one_line(query, 60)}" x{count}' for query, count in snippet.counts.items())
+            place = "left-out text" if snippet.in_left_out else f"offset {snippet.start}"
+            output.marker(f"{place} | {counts}")
+            output.write(snippet.text, [(start - snippet.start, end - snippet.start) for start, end in snippet.spans])
+        total = sum(finding.total for finding in self._findings)
+        if unseen := total - sum(sum(snippet.counts.values()) for snippet in found):
+            output.marker(more.format(unseen))
+        details = {
+            "counts": {finding.query: finding.total for finding in self._findings},
+            "snippets": [
+                {
+                    "source": "left_out" if snippet.in_left_out else "content",
+                    "start": snippet.start,
+                    "end": snippet.end,
+                    "counts": dict(snippet.counts),
+                    "spans": [list(span) for span in snippet.spans],
+                }
+                for snippet in found
+            ],
+        }
+        summary = counted(len(found), "snippet")
+        return Shown(summary, "\n".join(snippet.text for snippet in found), {"find": details})
+
+
+@dataclass
+class AnswerSelection:
+    answer: str
+    model: str
+
+    def write(self, output: Output, budget: Budget) -> Shown:
+        label, cut = f"answer by {one_line(self.model, 60)}", "the answer is cut here: raise max_chars"
+        shown = Budget(budget.chars, budget.less(label + cut + " " * 22).size).prefix(self.answer)
+        output.marker(label)
+        output.write(shown)
+        if shown != self.answer:
+            output.marker(cut)
+        return Shown("a model's answer", shown)

@@ -1,0 +1,97 @@
+"""Loading and running a tool by name: the one way in for every front."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from local_websearch.call import Call, Result
+from local_websearch.errors import UsageError, WebToolError
+from local_websearch.settings.load import PROJECT_FILE, Config
+from local_websearch.text import byte_size, cut_to_bytes, did_you_mean, one_line, printable
+from local_websearch.tools.base.catalog import CATALOG
+from local_websearch.tools.base.request import Request, snake_case
+
+
+@dataclass(frozen=True)
+class Tool:
+    request: type[Request]
+    run: Callable[[Any, Call], Result]
+    # The parameters that are of no use with this configuration, and so are not advertised.
+    hidden: Callable[[Config], set[str]] = lambda config: set()
+
+
+def load(name: str) -> Tool:
+    tool: Tool = importlib.import_module(f"local_websearch.tools.{name}").TOOL
+    return tool
+
+
+def _tool_name(written: str) -> str:
+    name = snake_case(written)
+    if name not in CATALOG:
+        raise UsageError(f"Unknown tool {one_line(written, 60)}. {did_you_mean(name, CATALOG)}")
+    return name
+
+
+def enabled_names(config: Config) -> list[str]:
+    disabled = {_tool_name(name) for name in config.settings.disabled_tools}
+    # A batch is web_fetch by another door.
+    disabled |= {"batch_web_fetch"} if "web_fetch" in disabled else set()
+    return [name for name in CATALOG if name not in disabled]
+
+
+def warnings(config: Config) -> list[str]:
+    """What is wrong with the settings without being fatal. It is for the user, not the model."""
+    found = list(config.warnings)
+    if config.project_providers:
+        from local_websearch.providers.registry import refused_project_providers
+
+        if refused := refused_project_providers(config):
+            found.append(f"Ignored in {PROJECT_FILE}: providers that you have not enabled: {', '.join(refused)}.")
+    return [one_line(warning, 600) for warning in found]
+
+
+def parse(name: str, arguments: Any, config: Config) -> tuple[Tool, Request]:
+    name = _tool_name(name)
+    if name not in enabled_names(config):
+        raise UsageError(f"{name} is turned off by disabled_tools, in {config.origins.get('disabled_tools')}.")
+    if not isinstance(arguments, dict):
+        raise UsageError("The arguments must be a JSON object.")
+    tool = load(name)
+    return tool, tool.request.parse(arguments, config.settings)
+
+
+def _bounded(text: str, limit: int) -> str:
+    """The last line of defence. Tools fit their own text, and say how to get the rest."""
+    mark = "\n[cut at max_output_bytes]"
+    return cut_to_bytes(text, limit - len(mark)) + mark if byte_size(text) > limit else text
+
+
+def as_failure(error: Exception) -> WebToolError:
+    if isinstance(error, WebToolError):
+        return error
+    if isinstance(error, MemoryError):
+        return WebToolError("Ran out of memory. Free some, or save the body to a file with web_get.")
+    if isinstance(error, OSError):
+        return WebToolError(f"The system refused an operation ({one_line(str(error))}). Check TMPDIR and free space.")
+    return WebToolError(f"Unexpected {type(error).__name__}: {one_line(str(error))}. This is a bug; please report it.")
+
+
+def run(name: str, arguments: Any, call: Call) -> Result:
+    """Raises only WebToolError."""
+    try:
+        tool, request = parse(name, arguments, call.config)
+        result = tool.run(request, call)
+    except Exception as error:
+        failure = as_failure(error)
+        failure.message = _bounded(printable(failure.message), call.max_bytes)
+        raise failure from None if failure is error else error
+    return replace(result, text=_bounded(result.text, call.max_bytes))
+
+
+def envelope(outcome: Result | WebToolError) -> dict[str, Any]:
+    """The JSON form of a result or a failure."""
+    if isinstance(outcome, Result):
+        return {"ok": True, "text": outcome.text, "details": outcome.details}
+    error = {"kind": outcome.kind, "message": outcome.message}
+    return {"ok": False, "text": outcome.message, "details": outcome.details, "error": error}

@@ -1,0 +1,183 @@
+"""Speed and memory beside curl, ddgr, trafilatura and mcp-server-fetch, in one run.
+
+    python -m scripts.bench.speed WCXB_FOLDER [--mcp-server-fetch PATH] [--pages N]
+
+Real pages of about 170 KB are served from loopback after 200 ms. Contenders take turns, page by page, and each
+figure is a median. Needs the `test` extra, compiled bytecode and an otherwise idle machine.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import trustme
+
+from scripts.bench.rig import BIN, COMMAND, McpClient, configure, isolated, wcxb_pages
+from tests.support.pages import PROSE, article, duckduckgo_page
+from tests.support.servers import Reply, Server, tls_context
+
+DELAY_SECONDS = 0.2
+TYPICAL_BYTES = 170_000
+# A model thinks between calls. Without a pause, one contender's background work would slow the next.
+PAUSE_SECONDS = 0.6
+# A child's peak memory starts from its parent's, so a small process in between does the measuring.
+_MEASURE = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+_samples: dict[str, list[float]] = defaultdict(list)
+
+
+def timed(name: str, work: Callable[[], object], pause: float = 0) -> None:
+    started = time.perf_counter()
+    work()
+    _samples[name].append(time.perf_counter() - started)
+    time.sleep(pause)
+
+
+def median(name: str) -> float:
+    return statistics.median(_samples[name])
+
+
+def command(*argv: object) -> Callable[[], object]:
+    return partial(subprocess.run, [str(word) for word in argv], capture_output=True, check=True)
+
+
+def peak_megabytes(*argv: str) -> float:
+    """Of the command or its largest child."""
+    peak = int(subprocess.check_output([sys.executable, "-c", _MEASURE, *argv]))
+    return peak / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+
+
+def delayed(body: object) -> Callable[[object], Reply]:
+    def route(request: object) -> Reply:
+        time.sleep(DELAY_SECONDS)
+        return Reply(body)
+
+    return route
+
+
+def report(work: str, measured: str, figure: float, target: float, unit: str) -> None:
+    verdict = "met" if figure <= target else "MISSED"
+    print(f"| {work} | {measured} | {figure:.2f}{unit} | {target:g}{unit} | {verdict} |", flush=True)
+
+
+def ratio(work: str, ours: str, theirs: str, target: float) -> None:
+    measured = f"{median(ours):.3f} s; {theirs} {median(theirs):.3f} s"
+    report(work, measured, median(ours) / median(theirs), target, "×")
+
+
+def commands(urls: list[str], folder: Path) -> None:
+    # Its own guard refuses loopback unless a settings file says otherwise.
+    settings = next(BIN.parent.glob("lib/*/site-packages/trafilatura/settings.cfg")).read_text()
+    (folder / "trafilatura.cfg").write_text(settings.replace("SSRF_PROTECTION = on", "SSRF_PROTECTION = off"))
+    for number, url in enumerate(urls):
+        timed("curl", command("curl", "-sS", url))
+        timed("trafilatura -u", command(BIN / "trafilatura", "--config-file", folder / "trafilatura.cfg", "-u", url))
+        timed("one fetch", command(COMMAND, "fetch", url))
+        timed("help", command(COMMAND, "--help"))
+        if number % 2:
+            timed("batch", command(COMMAND, "fetch", *(urls * 2)[number : number + 10]))
+    ratio(f"`fetch`, a new process (bare curl: {median('curl'):.3f} s)", "one fetch", "trafilatura -u", 1)
+    ratio("A batch of ten", "batch", "one fetch", 3)
+    report("`--help`", f"{median('help'):.3f} s", median("help"), 0.15, " s")
+
+
+def servers(urls: list[str], other_server: str | None) -> None:
+    theirs = other_server and McpClient([other_server, "--ignore-robots-txt", "--allow-private-ips"])
+    with closing(McpClient([COMMAND, "mcp"])) as ours:
+        for url in urls:
+            fetch = partial(ours.succeed, "web_fetch", url=url)
+            timed("first call", fetch, PAUSE_SECONDS)
+            timed("offset", partial(fetch, offset=100))
+            timed("find", partial(fetch, find_text=["informaton about"]))
+            timed("focus", partial(fetch, focus="how much does it cost"))
+            if theirs:
+                timed("mcp-server-fetch", partial(theirs.succeed, "fetch", url=url))
+    if theirs:
+        theirs.close()
+        ratio("`web_fetch` on a running server", "first call", "mcp-server-fetch", 0.3)
+    for way in ("offset", "find", "focus"):
+        ratio(f"The same page again: {way}", way, "first call", 0.1)
+
+
+def searches(count: int, folder: Path) -> None:
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    proxy = Server(tunnel_tls=tls_context(authority, "html.duckduckgo.com"))
+    proxy.routes["*"] = delayed(
+        duckduckgo_page([(f"Result {n}", f"https://site{n}.example/") for n in range(10)], PROSE)
+    )
+    os.environ.update(https_proxy=proxy.url, SSL_CERT_FILE=str(folder / "ca.pem"))
+    configure(search_providers="ddgr")
+    for number in range(count):
+        timed("ddgr", command(BIN / "ddgr", "--json", "--proxy", proxy.url, f"query {number}"))
+        timed("search", command(COMMAND, "search", f"query {number}"))
+    measured = f"{median('search'):.3f} s; bare ddgr {median('ddgr'):.3f} s"
+    report("`search`, a new process", measured, median("search") - median("ddgr"), 0.25, " s more")
+
+
+def _paragraphs(megabytes: int) -> str:
+    return article("".join(f"<p>{n:06} {PROSE * 4}</p>" for n in range(megabytes * 2330)))
+
+
+def _table(rows: int) -> str:
+    cells = "".join(
+        f"<tr><td>{n}</td><td>Ship {n}</td><td>Berth {n % 9}</td><td>{n * 7}</td></tr>" for n in range(rows)
+    )
+    return article(f"<table><tr><th>No.</th><th>Name</th><th>Berth</th><th>Tons</th></tr>{cells}</table>")
+
+
+def sizes(site: Server) -> None:
+    for work, make, size in (("1 MB to 10 MB", _paragraphs, 1), ("5,000 to 50,000 table rows", _table, 5000)):
+        small, large = (site.add(f"/size{n}", delayed(make(n))) for n in (size, 10 * size))
+        for _ in range(3):
+            timed("the small one", command(COMMAND, "fetch", small))
+            timed("the large one", command(COMMAND, "fetch", large))
+        ratio(work, "the large one", "the small one", 12)
+        report(f"{work}: memory", "largest process", peak_megabytes(COMMAND, "fetch", large), 500, " MB")
+        del _samples["the small one"], _samples["the large one"]
+    binary = site.add("/binary", Reply(bytes(100_000_000), type="application/octet-stream"))
+    report("`web_get` of a 100 MB binary", "largest process", peak_megabytes(COMMAND, "get", binary), 100, " MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("wcxb", type=Path)
+    parser.add_argument("--mcp-server-fetch", default=shutil.which("mcp-server-fetch"))
+    parser.add_argument("--pages", type=int, default=20)
+    parser.add_argument("--only", choices=["commands", "servers", "searches", "sizes"], action="append")
+    arguments = parser.parse_args()
+    pages = sorted(wcxb_pages(arguments.wcxb), key=lambda page: abs(len(page[1]) - TYPICAL_BYTES))
+    site = Server()
+    with isolated() as folder:
+        urls: list[str] = []
+        for name, body in pages:
+            url = site.add(f"/{name}.html", delayed(body))
+            # A JavaScript shell is refused at once, which would flatter us.
+            if subprocess.run([COMMAND, "fetch", "--fast", url], capture_output=True).returncode == 0:
+                urls.append(url)
+            if len(urls) == arguments.pages:
+                break
+        print("| Work | Measured | Figure | At most | |\n|---|---|---|---|---|")
+        parts: dict[str, Callable[[], None]] = {
+            "commands": partial(commands, urls, folder),
+            "servers": partial(servers, urls, arguments.mcp_server_fetch),
+            "searches": partial(searches, len(urls), folder),
+            "sizes": partial(sizes, site),
+        }
+        for name in arguments.only or parts:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()
