@@ -1,17 +1,25 @@
-"""One cancellable time limit for a call, and background work that is awaited under it."""
+"""One cancellable time limit for a call, and work that is awaited under it and stops with it."""
 
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
 from typing import Generic, TypeVar
 
-from local_websearch.errors import CancelledError, TimedOutError
+from local_websearch.errors import TimedOutError
 
 T = TypeVar("T")
 
 # How long a wait may go without noticing that it was cancelled.
 _POLL_SECONDS = 0.05
+_ITEMS_BETWEEN_CHECKS = 64
+
+_running: "ContextVar[tuple[Deadline, str] | None]" = ContextVar("running", default=None)
+
+
+class Cancelled(BaseException):
+    """The caller has gone. Like KeyboardInterrupt it passes every fallback, up to the registry."""
 
 
 class Deadline:
@@ -39,7 +47,7 @@ class Deadline:
         if self._parent:
             self._parent.check(doing)
         if self._cancelled:
-            raise CancelledError("Cancelled.")
+            raise Cancelled
         if time.monotonic() >= self._end:
             raise TimedOutError(f"Timed out after {self._seconds:.3g} s while {doing}. {self._advice}".strip())
 
@@ -52,6 +60,33 @@ class Deadline:
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             time.sleep(min(left, self.next_wait(doing)))
+
+    def run(self, work: Callable[[], T], doing: str) -> T:
+        """For computation. The error comes on time, and the work itself ends at its next `checkpoint`."""
+        own = self.within(math.inf)
+
+        def supervised() -> T:
+            _running.set((own, doing))
+            return work()
+
+        try:
+            return Task(supervised).result(self, doing)
+        finally:
+            own.cancel()
+
+
+def checkpoint() -> None:
+    """Raises if this is work under `Deadline.run` whose result can no longer be used."""
+    if running := _running.get():
+        running[0].check(running[1])
+
+
+def paced(items: Iterable[T]) -> Iterator[T]:
+    """The items, with a checkpoint every so often. For any loop whose length a page decides."""
+    for number, item in enumerate(items):
+        if not number % _ITEMS_BETWEEN_CHECKS:
+            checkpoint()
+        yield item
 
 
 class Task(Generic[T]):

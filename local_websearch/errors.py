@@ -19,7 +19,9 @@ WebToolError                 exit 1
     └── NeedsJavaScriptError
 """
 
-from typing import Any
+from typing import Any, Self
+
+from local_websearch.text import quoted
 
 
 class WebToolError(Exception):
@@ -35,6 +37,10 @@ class WebToolError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+    def followed_by(self, *remarks: str, separator: str = " ") -> Self:
+        """A new error that also says these. One is never changed, since calls may share it."""
+        return type(self)(separator.join([self.message, *filter(None, remarks)]), **self.details)
 
 
 class UsageError(WebToolError):
@@ -120,3 +126,15 @@ class UnreadableError(WebToolError):
 
 class NeedsJavaScriptError(UnreadableError):
     kind = "needs_javascript"
+
+
+def as_failure(error: Exception) -> WebToolError:
+    if isinstance(error, WebToolError):
+        return error
+    if isinstance(error, MemoryError):
+        return WebToolError("Ran out of memory. Free some, or save the body to a file with web_get.")
+    if isinstance(error, OSError):
+        return WebToolError(f"The system refused an operation: {quoted(str(error), 300)}. Check TMPDIR and free space.")
+    return WebToolError(
+        f"Unexpected {type(error).__name__}: {quoted(str(error), 300)}. This is a bug; please report it."
+    )

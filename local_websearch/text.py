@@ -6,6 +6,10 @@ from collections.abc import Iterable
 UNLIMITED = 1 << 60
 # Control codes, and the invisible characters that reorder text or hide instructions in it.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\U000e0000-\U000e007f]")
+# What could end a quotation, or a label or one of its fields, with their look-alikes.
+_DELIMITERS = str.maketrans('"“”„‟＂[［]］|｜', "''''''(())//")
+_NOT_IN_URL = re.compile(r'[\s"“”„‟＂\[［\]］|｜<>]')
+_IPV6_ORIGIN = re.compile(r"https?://\[[0-9a-f:.]+\]")
 
 
 def printable(text: str) -> str:
@@ -15,6 +19,22 @@ def printable(text: str) -> str:
 def one_line(text: str, limit: int = 300) -> str:
     line = " ".join(printable(" ".join(text.split(maxsplit=limit))[: limit * 20]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def quoted(text: str, limit: int = 100) -> str:
+    """The one way for outside words into a note, label or error: on one line, in quotes that they can't close."""
+    return f'"{one_line(text, limit).translate(_DELIMITERS)}"'
+
+
+def shown_url(url: str, limit: int = 2000) -> str:
+    """An outside address for the same places: one word, which still works as an address unless it is cut."""
+    origin = found[0] if (found := _IPV6_ORIGIN.match(url)) else ""
+    rest = _NOT_IN_URL.sub(lambda char: "%" + char[0].encode().hex("%").upper(), printable(url[len(origin) :]))
+    return one_line(origin + rest, limit)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def byte_size(text: str) -> int:

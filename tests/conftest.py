@@ -29,7 +29,7 @@ MEMORY_CAP = 1 << 30
 @pytest.fixture(autouse=True)
 def memory_cap(request):
     """Caps the writable memory of this process and of each that it starts. Only Linux enforces such a limit."""
-    if sys.platform != "linux" or request.node.get_closest_marker("node"):
+    if sys.platform != "linux" or any(map(request.node.get_closest_marker, ("node", "browser", "agents"))):
         yield
         return
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
@@ -74,6 +74,7 @@ def isolated(tmp_path, monkeypatch, configure, closed_url):
     monkeypatch.chdir(tmp_path / "workspace")
     remote = {name for name in Settings.model_fields if name.endswith("_url")} - {"searxng_url", "smart_query_url"}
     configure(**dict.fromkeys(remote, closed_url), ddgr_path=tmp_path / "no-ddgr", search_interval_ms=0)
+    configure(browser_path=tmp_path / "no-browser")
 
 
 @pytest.fixture

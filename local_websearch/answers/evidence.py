@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from local_websearch.call import Call
-from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.errors import WebToolError
 from local_websearch.llm.ask import ask, choose_model, model_notices
 from local_websearch.llm.grounding import answer_notices, cited_numbers, unsupported
 from local_websearch.passages.duplicates import distinct
@@ -94,8 +94,6 @@ def synthesise(question: str, evidence: list[Evidence], call: Call) -> tuple[str
     notices = model_notices(model, call.config)
     try:
         answer = ask(model, _SYSTEM_PROMPT, question, material, call.config, call.deadline)
-    except CancelledError:
-        raise
     except WebToolError as error:
         return None, [f"The model failed, so here is the evidence alone: {error.message}", *notices]
     if len(seen) < len(evidence):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from local_websearch.call import Call
-from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.errors import WebToolError
 from local_websearch.llm.ask import ask, choose_model, model_notices
 from local_websearch.llm.grounding import answer_notices, unsupported
 from local_websearch.passages.excerpts import fit
@@ -67,13 +67,13 @@ def smart_answer(structure: Structure, question: str, call: Call) -> SmartAnswer
     system = call.settings.smart_query_system_prompt or SYSTEM_PROMPT
     try:
         answer = ask(model, system, question, material, call.config, call.deadline)
-    except CancelledError:
-        raise
     except WebToolError as error:
         return SmartAnswer(None, [f"The model failed: {error.message}", *notices], {"error": error.kind})
     if kept < total:
         notices.append(f"The model saw the most relevant {kept} of the page's {total} characters.")
-    missing = unsupported(answer.text, f"{structure.document.title}\n{structure.content}")
+    missing = unsupported(
+        answer.text, "\n".join([structure.document.title, structure.content, structure.plain(0, total)])
+    )
     notices += answer_notices(answer.cut_off, missing, "on the page")
     details = {"model": model.name, "kept_chars": kept, "original_chars": total, "unverified": missing}
     return SmartAnswer(answer.text, notices, details)

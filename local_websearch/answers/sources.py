@@ -8,7 +8,7 @@ from typing import Any
 
 from local_websearch.call import Call
 from local_websearch.deadline import Deadline, Task
-from local_websearch.errors import CancelledError, UnreadableError, WebToolError
+from local_websearch.errors import UnreadableError, WebToolError, as_failure
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.programs.trafilatura_pool import TrafilaturaPool
 from local_websearch.providers import local
@@ -16,7 +16,6 @@ from local_websearch.providers.base import Hit, Query, is_on_sites
 from local_websearch.providers.registry import service_for
 from local_websearch.providers.shared_search import search
 from local_websearch.store.snapshot import Snapshot
-from local_websearch.tools.base.registry import as_failure
 from local_websearch.tools.web_fetch import FetchRequest, load_page
 
 # Shares of the time left: for the search, and for one source, so that a hanging one can still be replaced.
@@ -52,8 +51,6 @@ def _read_next(
                 raise WebToolError("It redirects to a site outside assigned_site_list.")
             if not loaded.snapshot.document.content.strip():
                 raise UnreadableError("It has no text.")
-        except CancelledError:
-            raise
         except Exception as error:
             failure = as_failure(error)
             sources.failed.append({"url": hit.url, "kind": failure.kind, "message": failure.message})

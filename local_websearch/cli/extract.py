@@ -14,7 +14,7 @@ import click
 from local_websearch.cli.printing import configure, write_bare, write_json
 from local_websearch.cli.tool_command import examples, given_values, option_for
 from local_websearch.deadline import Deadline
-from local_websearch.errors import UnreadableError, UsageError, WebToolError
+from local_websearch.errors import UnreadableError, UsageError, WebToolError, as_failure
 from local_websearch.extract.document import Document, ExtractOptions
 from local_websearch.extract.pipeline import Source
 from local_websearch.extract.pipeline import extract as extract_document
@@ -23,7 +23,7 @@ from local_websearch.net.url import parse_url
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.programs.trafilatura_pool import TrafilaturaPool
 from local_websearch.text import one_line
-from local_websearch.tools.base.registry import as_failure, envelope
+from local_websearch.tools.base.registry import envelope
 from local_websearch.tools.web_fetch import FetchRequest
 
 _OPTIONS = [option.name for option in fields(ExtractOptions)]

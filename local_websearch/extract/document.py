@@ -1,10 +1,16 @@
 """What extraction takes and gives."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from enum import IntEnum, auto
+from typing import Literal, NamedTuple
+
+from local_websearch.errors import TooLargeError
 
 Extractor = Literal["auto", "trafilatura", "full"]
 Format = Literal["markdown", "text", "html", "xml"]
+
+# A small body can stand for a huge text: a long base address under many links, or an archive.
+MAX_CHARS = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,42 @@ class ExtractOptions:
     fast: bool = False
 
 
+class Markup(IntEnum):
+    """The numbers are stored, so new members go at the end. A heading's is its level."""
+
+    H1 = auto()
+    H2 = auto()
+    H3 = auto()
+    H4 = auto()
+    H5 = auto()
+    H6 = auto()
+    CODE_BLOCK = auto()
+    TABLE = auto()
+    # The header row, closed by the delimiter row.
+    TABLE_HEAD = auto()
+    ROW = auto()
+    # Between two cells, and between two lines of one cell.
+    BORDER = auto()
+    BREAK = auto()
+    # A signature or a listed term; and a run of them with the text that describes them.
+    TERM = auto()
+    DEFINITION = auto()
+    LINK = auto()
+    CODE = auto()
+    # Any other syntax: emphasis, a quote mark, an escape.
+    STYLE = auto()
+
+
+class Span(NamedTuple):
+    """Offsets in the content. What lies outside the inner pair is Markdown's syntax, not the page's text."""
+
+    kind: Markup
+    start: int
+    inner_start: int
+    inner_end: int
+    end: int
+
+
 @dataclass
 class Document:
     content: str
@@ -33,3 +75,15 @@ class Document:
     notices: list[str] = field(default_factory=list)
     xml: str | None = None
     metadata: dict[str, str] = field(default_factory=dict)
+    # What the reader recorded, by start. Whatever is no span's syntax is text, however much it looks like markup.
+    spans: list[Span] = field(default_factory=list)
+    # Another try may give more, since time ran out or a program failed. The cache reads the body again.
+    is_provisional: bool = False
+
+
+def check_size(characters: int) -> None:
+    if characters > MAX_CHARS:
+        raise TooLargeError(
+            f"The extracted text is over the limit of {MAX_CHARS // 1_000_000} million characters. "
+            "Try include_links: false or a selector, or save the body with web_get."
+        )

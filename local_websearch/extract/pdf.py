@@ -1,8 +1,11 @@
 """A PDF as a Document: a heading and an anchor for each page."""
 
+from dataclasses import replace
+
 from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError
 from local_websearch.extract.document import Document
+from local_websearch.extract.markup import Writer, heading
 from local_websearch.programs.pdf import read_pdf
 
 # PDFium reports a hyphen at a line's end as one of these, and drops the line break.
@@ -14,11 +17,10 @@ def pdf_document(body: bytes, deadline: Deadline) -> Document:
     texts = [page.translate(_LINE_END_HYPHENS).strip() for page in pdf.pages]
     if not any(texts):
         raise UnreadableError("The PDF has no text layer: it is probably a scan. web_get saves the file, for OCR.")
-    sections, anchors, offset = [], {}, 0
+    writer = Writer()
     for number, text in enumerate(texts, 1):
-        anchors[f"page={number}"] = offset
-        sections.append(f"## Page {number}\n\n{text or '(no text layer)'}")
-        offset += len(sections[-1]) + 2
+        writer.anchors[f"page={number}"] = writer.write(heading(2, f"Page {number}"))
+        writer.write(text or "(no text layer)")
     blank = texts.count("")
     notices = [f"{blank} of {len(texts)} pages have no text layer."] if blank else []
-    return Document("\n\n".join(sections), pdf.title, anchors=anchors, notices=notices)
+    return replace(writer.document(pdf.title), notices=notices)

@@ -121,7 +121,8 @@ def _html_document(source: Source, options: ExtractOptions, trafilatura: Trafila
     if not is_optional and options.format != "xml":
         text = _Opinion(page, run._replace(output=options.format), trafilatura, deadline)
     if not is_optional and (content := text()):
-        document = Document(content, page.title, is_markdown=options.format == "markdown")
+        is_markdown = options.format == "markdown"
+        document = markdown_document(content, page.title) if is_markdown else Document(content, page.title, False)
     elif options.format == "xml":
         raise UnreadableError(f"There is no XML: {xml.problem}. Use format: markdown.")
     else:
@@ -150,9 +151,7 @@ def finish_markdown(document: Document, options: ExtractOptions) -> Document:
 def extract(source: Source, options: ExtractOptions, trafilatura: Trafilatura, deadline: Deadline) -> Document:
     """Binary bodies are the caller's to save."""
     if source.kind == "html":
-        # On a thread, so that the deadline holds however long a huge page takes.
-        work = Task(lambda: _html_document(source, options, trafilatura, deadline))
-        return work.result(deadline, "extracting the page")
+        return deadline.run(lambda: _html_document(source, options, trafilatura, deadline), "extracting the page")
     if options.selector:
         raise UnreadableError(f"selector needs HTML, but this is {source.media_type or source.kind}. Leave it out.")
     if source.kind == "text":

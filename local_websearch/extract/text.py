@@ -4,7 +4,8 @@ import codecs
 import re
 from contextlib import suppress
 
-from local_websearch.extract.document import Document
+from local_websearch.extract.document import Document, Markup
+from local_websearch.extract.scanner import scan
 
 
 def decode(body: bytes, charset: str | None) -> str:
@@ -21,5 +22,8 @@ def decode(body: bytes, charset: str | None) -> str:
 
 
 def markdown_document(text: str, title: str = "") -> Document:
-    first = re.search(r"""^(?:title: *["']?(.+?)["']?|# +(.+))\r?$""", text[:2000], re.MULTILINE)
-    return Document(text, title or (first[1] or first[2] if first else ""))
+    """For Markdown that came ready-made."""
+    spans = scan(text)
+    declared = re.search(r"""^title: *["']?(.+?)["']?\r?$""", text[:2000], re.MULTILINE)
+    top = next((text[span.inner_start : span.inner_end] for span in spans[:100] if span.kind is Markup.H1), "")
+    return Document(text, title or (declared[1] if declared else top), spans=spans)

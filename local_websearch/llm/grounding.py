@@ -2,7 +2,8 @@
 
 import re
 
-from local_websearch.passages.structure import without_links
+from local_websearch.extract.plain import plain_text
+from local_websearch.extract.text import markdown_document
 from local_websearch.text import one_line
 
 _FENCED = re.compile(r"^[ \t]*+(`{3,}+)[^\n`]*+\n(.*?)(?:^[ \t]*+\1|\Z)", re.MULTILINE | re.DOTALL)
@@ -20,7 +21,7 @@ def _as_code(text: str) -> str:
 
 def _as_prose(text: str) -> str:
     """Markup, case and punctuation are lost in quoting, and that is no misquotation."""
-    return " ".join(re.findall(r"[^\W_]+", without_links(text).casefold()))
+    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _without_quotes(code: re.Match[str]) -> str:
@@ -38,7 +39,9 @@ def unsupported(answer: str, source: str) -> list[str]:
     source_code, source_prose = _as_code(source), _as_prose(f"{source} Not found on page")
     missing = [line for line in code[:_MAX_CHECKS] if _as_code(line) not in source_code]
     pieces = [piece for piece in pieces if len(piece) >= _SHORTEST_QUOTATION]
-    missing += [piece for piece in pieces[:_MAX_CHECKS] if _as_prose(piece) not in source_prose]
+    missing += [
+        piece for piece in pieces[:_MAX_CHECKS] if _as_prose(plain_text(markdown_document(piece))) not in source_prose
+    ]
     return list(dict.fromkeys(one_line(item, 80) for item in missing))
 
 

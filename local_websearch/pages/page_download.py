@@ -11,7 +11,6 @@ from local_websearch import sites
 from local_websearch.deadline import Task
 from local_websearch.errors import (
     BlockedError,
-    CancelledError,
     NeedsJavaScriptError,
     NetworkError,
     UnreadableError,
@@ -112,8 +111,6 @@ class PageDownload:
         own = Downloader(downloader.settings, share)
         try:
             snapshot = read(own)
-        except CancelledError:
-            raise
         except WebToolError as error:
             self.notices.append(f"Fell back to the page itself, since {name} failed: {error.message}")
             return None
@@ -203,8 +200,6 @@ class PageDownload:
             if url.origin != page.url.origin or url.path.endswith(("/llms.txt", "/llms-full.txt")):
                 return None
             found = own.get(url, "text/markdown, text/plain;q=0.9")
-        except CancelledError:
-            raise
         except WebToolError:
             return None
         is_text = source_of(found).kind in ("markdown", "text") and found.reply.body.strip()

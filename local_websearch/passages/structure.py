@@ -1,25 +1,16 @@
-"""The outline of a Document's text: fences, headings, blocks and anchors, by offset."""
+"""Looking up, by offset, the structure that a Document's reader recorded."""
 
 import re
-from bisect import bisect_right
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from local_websearch.extract.document import Document
+from local_websearch.extract.document import Document, Markup, Span
 from local_websearch.text import one_line
 
-# Inside a list item or a quote, a fence comes after that container's marks.
-_FENCE_LINE = re.compile(r"^((?:[ \t>]|[-*+] |\d{1,9}[.)] ){0,80}+)(`{3,}+|~{3,}+)([^\n]*)", re.MULTILINE)
-_HEADING = re.compile(r"^(#{1,6}) +(\S[^\n]*)", re.MULTILINE)
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
-# A code span, which is kept as it is; or a link, whose text may hold code spans.
-_CODE_OR_LINK = re.compile(
-    r"((?<!`)(`{1,9}+)(?!`)[^\n]{1,300}?(?<!`)\2(?!`))"
-    r"|!?\[((?:[^\[\]`\n]|`[^`\n]{0,99}+`){0,300}+)\]\((?:[^()\s]++|\([^()\s]*+\))*+\)"
-)
-_TABLE_HEAD = re.compile(r"^[ >]*+\|[^\n]*+\n[ >]*+\|[ :|]*+-[ :|-]*+\r?\n", re.MULTILINE)
 
 
 class Fence(NamedTuple):
@@ -40,10 +31,6 @@ class Heading(NamedTuple):
         return [*self.parent.path(), self.title] if self.parent else [self.title]
 
 
-def without_links(markdown: str) -> str:
-    return _CODE_OR_LINK.sub(r"\1\3", markdown) if "](" in markdown else markdown
-
-
 def slug(title: str) -> str:
     """The anchor that GitHub, and most generators after it, give a heading."""
     return re.sub(r"[^\w\- ]", "", title.lower()).strip().replace(" ", "-")
@@ -55,18 +42,22 @@ class Structure:
         self.content = document.content
 
     @cached_property
+    def spans(self) -> dict[Markup, list[Span]]:
+        by_kind = defaultdict(list)
+        for span in self.document.spans:
+            by_kind[span.kind].append(span)
+        return by_kind
+
+    def _fence(self, span: Span) -> Fence:
+        line = self.content[span.start : span.inner_start].rstrip()
+        margin = len(line) - len(line.lstrip(" \t>-*+.)0123456789"))
+        opening = re.sub(r"[^>\t]", " ", line[:margin]) + line[margin:]
+        closing = self.content[span.inner_end : span.end].lstrip("\r\n") or opening[: margin + 3]
+        return Fence(span.start, span.inner_start, span.end, opening, closing)
+
+    @cached_property
     def fences(self) -> list[Fence]:
-        fences: list[Fence] = []
-        opened: Fence | None = None
-        indent = mark = ""
-        for line in _FENCE_LINE.finditer(self.content if self.document.is_markdown else ""):
-            if not opened and "`" not in line[3]:
-                indent, mark = re.sub(r"[^>\t]", " ", line[1]), line[2]
-                opened = Fence(line.start(), line.end() + 1, len(self.content), indent + mark + line[3], indent + mark)
-            elif opened and line[2].startswith(mark) and not line[3].strip() and len(line[1]) < len(indent) + 4:
-                fences.append(opened._replace(end=line.end()))
-                opened = None
-        return [*fences, opened] if opened else fences
+        return list(map(self._fence, self.spans[Markup.CODE_BLOCK]))
 
     def fence_at(self, offset: int) -> Fence | None:
         """The fence that a cut at this offset would split."""
@@ -74,28 +65,27 @@ class Structure:
         return self.fences[index - 1] if index and offset < self.fences[index - 1].end else None
 
     def plain(self, start: int, end: int) -> str:
-        """That part of the content without its links' targets. Code is untouched."""
-        if not self.document.is_markdown:
-            return self.content[start:end]
+        """That part of the content without its links' targets."""
+        links = self.spans[Markup.LINK]
+        first, last = (bisect_left(links, edge, key=lambda link: link.start) for edge in (start, end))
+        cuts = [(link.start, link.inner_start) for link in links[first:last] if link.end <= end]
+        cuts += [(link.inner_end, link.end) for link in links[first:last] if link.end <= end]
         pieces = []
-        index = bisect_right(self.fences, start, key=lambda fence: fence.end)
-        while index < len(self.fences) and (fence := self.fences[index]).start < end:
-            code_start, code_end = max(start, fence.start), min(end, fence.end)
-            pieces += [without_links(self.content[start:code_start]), self.content[code_start:code_end]]
-            start, index = code_end, index + 1
-        return "".join([*pieces, without_links(self.content[start:end])])
+        for cut_start, cut_end in sorted(cuts):
+            pieces.append(self.content[start:cut_start])
+            start = cut_end
+        return "".join([*pieces, self.content[start:end]])
 
     @cached_property
     def headings(self) -> list[Heading]:
         headings: list[Heading] = []
-        for line in _HEADING.finditer(self.content if self.document.is_markdown else ""):
-            if not self.fence_at(line.start()):
+        for span in self.document.spans:
+            if span.kind <= Markup.H6:
                 parent = headings[-1] if headings else None
-                while parent and parent.level >= len(line[1]):
+                while parent and parent.level >= span.kind:
                     parent = parent.parent
-                headings.append(
-                    Heading(line.start(), len(line[1]), one_line(without_links(line[2][:999]), 100), parent)
-                )
+                title = one_line(self.plain(span.inner_start, span.inner_end), 100)
+                headings.append(Heading(span.start, int(span.kind), title, parent))
         return headings
 
     def heading_at(self, offset: int) -> Heading | None:
@@ -110,13 +100,12 @@ class Structure:
 
     def table_head_at(self, offset: int) -> str:
         """The header and delimiter rows of the table in whose body this line starts."""
-        if not self.document.is_markdown or self.content[offset - 1 : offset] != "\n":
+        tables = self.spans[Markup.TABLE]
+        index = bisect_right(tables, offset, key=lambda table: table.start) - 1
+        if index < 0 or offset >= tables[index].end or self.content[offset - 1 : offset] != "\n":
             return ""
-        if not self.content[offset : offset + 100].lstrip(" >").startswith("|"):
-            return ""
-        block = self.content.rfind("\n\n", 0, offset) + 1
-        heads = list(_TABLE_HEAD.finditer(self.content, block, min(offset, block + 20000)))
-        return heads[-1][0] if heads else ""
+        head = self.spans[Markup.TABLE_HEAD][index]
+        return f"{self.content[head.start : head.end]}\n" if offset > head.end else ""
 
     @cached_property
     def anchors(self) -> dict[str, int]:

@@ -1,13 +1,11 @@
 """One page of a long text: cut between blocks where it can be, with a split code block or table made whole."""
 
-import re
 from typing import NamedTuple
 
 from local_websearch.passages.structure import Structure
 from local_websearch.text import UNLIMITED, byte_size, cut_to_bytes
 
 _LONGEST_OPENING = 2000
-_LONE_HEADING = re.compile(r"(?<=\n\n)#{1,6} [^\n]*+\n++\Z")
 
 
 class Budget(NamedTuple):
@@ -37,13 +35,13 @@ class Window(NamedTuple):
 
 def _reopening(structure: Structure, offset: int) -> str:
     if fence := structure.fence_at(offset):
-        return f"{fence.opening}\n" if offset >= fence.body_start else ""
+        return f"{fence.opening}\n" if fence.opening and offset >= fence.body_start else ""
     return structure.table_head_at(offset)
 
 
 def _closing(structure: Structure, offset: int) -> str:
     fence = structure.fence_at(offset)
-    if not fence or offset < fence.body_start:
+    if not fence or not fence.closing or offset < fence.body_start:
         return ""
     return fence.closing if structure.content[offset - 1] == "\n" else f"\n{fence.closing}"
 
@@ -54,9 +52,9 @@ def _reach(content: str, start: int, budget: Budget) -> int:
 
 def _before_last_heading(structure: Structure, start: int, end: int) -> int:
     """A heading that would end a page begins the next instead."""
-    if structure.document.is_markdown and (line := _LONE_HEADING.search(structure.content, start + 1, end)):
-        return line.start()
-    return end
+    heading = structure.heading_at(end - 1)
+    is_last = heading and heading.start > start and "\n\n" not in structure.content[heading.start : end].rstrip()
+    return heading.start if heading and is_last else end
 
 
 def _cut_point(structure: Structure, start: int, budget: Budget, page: Budget) -> int:

@@ -61,8 +61,12 @@ def config_line(name: str, value: str) -> str:
     return f'{name} = "{value.translate(_ESCAPES)}"\n'
 
 
-def _config(request: Request) -> bytes:
-    headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip", "Expect": "", **request.headers}
+def user_agent(settings: Settings) -> str:
+    return f"{USER_AGENT} ({settings.contact})" if settings.contact else USER_AGENT
+
+
+def _config(request: Request, settings: Settings) -> bytes:
+    headers = {"User-Agent": user_agent(settings), "Accept-Encoding": "gzip", "Expect": "", **request.headers}
     lines = [config_line("url", request.url)]
     lines += [config_line("header", f"{name}: {value}".strip()) for name, value in headers.items()]
     if request.proxy:
@@ -135,7 +139,7 @@ def _exchange(
 
     doing = f"waiting for {urlsplit(request.url).hostname}"
     finished = child.finish(
-        deadline, doing, stdin=_config(request), side_input=request.body or b"", on_output=on_output
+        deadline, doing, stdin=_config(request, settings), side_input=request.body or b"", on_output=on_output
     )
     reply = Reply.from_header_dump(bytes(child.side_output))
     if (

@@ -7,8 +7,8 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 
-from local_websearch.deadline import Deadline
-from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.deadline import Cancelled, Deadline
+from local_websearch.errors import WebToolError
 from local_websearch.programs.spares import take_spare
 from local_websearch.programs.trafilatura import DOING, Options, Trafilatura, checked, feed
 from local_websearch.programs.trafilatura_worker import Worker
@@ -78,7 +78,7 @@ class TrafilaturaPool(Trafilatura):
     def _grow_to(self, size: int, options: Options, argv: list[str]) -> bool:
         """By one worker at most."""
         if self._is_closed:
-            raise CancelledError("Cancelled.")
+            raise Cancelled
         if len(self._workers[options]) >= size:
             return False
         self._workers[options].add(Worker(argv, self._pages_each))

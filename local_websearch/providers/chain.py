@@ -8,7 +8,6 @@ from local_websearch.deadline import Deadline
 from local_websearch.errors import (
     BlockedError,
     BusyError,
-    CancelledError,
     MissingProgramError,
     NetworkError,
     TimedOutError,
@@ -120,8 +119,6 @@ class _Search:
         try:
             found, doubt = _ask(provider, self._query, self._config, deadline)
             outcome, message = ("ok" if found.hits else "empty"), doubt
-        except CancelledError:
-            raise
         except WebToolError as error:
             self.errors.append(error)
             outcome, message = error.kind, error.message

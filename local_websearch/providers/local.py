@@ -13,10 +13,10 @@ from local_websearch.text import duration
 def _snippet(snapshot: Snapshot, query: Query) -> str:
     """The best passage, from its line with most of the query's words."""
     from local_websearch.passages.focus import rank
-    from local_websearch.passages.structure import Structure, without_links
+    from local_websearch.passages.structure import Structure
 
     ranked = rank([Structure(snapshot.document)], query.text)
-    text = without_links(ranked[0].text if ranked else snapshot.document.content[:1000])
+    text = ranked[0].plain if ranked else Structure(snapshot.document).plain(0, 1000)
     lines = text.replace(". ", ".\n").splitlines()
     wanted = {stem(word) for word in key_words(query.text)}
     best = max(range(len(lines)), key=lambda index: len(wanted & set(map(stem, words(lines[index])))), default=0)

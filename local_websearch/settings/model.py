@@ -68,6 +68,8 @@ Endpoint = Annotated[str, AfterValidator(_endpoint)]
 FilePath = Annotated[str, AfterValidator(_path)]
 Region = Annotated[str, Lower, AfterValidator(_region)]
 SafeSearch = Annotated[Literal["off", "moderate", "strict"], Lower]
+Render = Annotated[Literal["auto", "always", "never"], Lower]
+_CONTACT = r"^[ -~]{0,200}$"
 
 
 def _setting(default: Any, description: str, **bounds: Any) -> Any:
@@ -91,12 +93,15 @@ class Settings(BaseModel):
     include_images: bool = _setting(False, "Keep image links in pages by default.")
     include_comments: bool = _setting(False, "Keep the comments under articles by default.")
     site_readers: bool = _setting(True, "Read GitHub and Stack Exchange through their APIs.")
+    render: Render = _setting("auto", "Default use of the browser: auto (pages that need scripts), always or never.")
+    contact: str = _setting("", "Your address or URL, added to the User-Agent for sites that ask.", pattern=_CONTACT)
     image_max_side: int = _setting(2000, "Longest side, in pixels, of an image given to a model.", ge=16, le=10000)
 
     cache: bool = _setting(True, "Keep pages and searches.")
     cache_dir: FilePath = _setting("", "Folder of the cache. Empty means the platform's.")
     cache_max_mb: int = _setting(200, "Size of the cache, past which the oldest pages go.", ge=1)
     cache_fresh_seconds: int = _setting(900, "How long a page is served without asking its server.", ge=0)
+    docs_dir: FilePath = _setting("", "Folder of the docsets. Empty means the platform's data folder.")
     search_cache_seconds: int = _setting(600, "How long an identical search is answered from the cache.", ge=0)
     search_interval_ms: int | None = _setting(None, "Gap between requests to one provider. Unset: its own.", ge=0)
 
@@ -109,6 +114,8 @@ class Settings(BaseModel):
     curl_path: FilePath = _setting("", "The curl to run.")
     ddgr_path: FilePath = _setting("", "The ddgr to run.")
     trafilatura_path: FilePath = _setting("", "The trafilatura to run.")
+    browser_path: FilePath = _setting("", "The Chrome, Chromium, Edge or Brave to run.")
+    browser_sandbox: bool = _setting(True, "Keep the browser's sandbox on. As root it can't be.")
 
     searxng_url: Endpoint = _setting("", "Your SearXNG instance. Setting it puts it first in the default chain.")
     ddgr_url: Endpoint = _setting("https://duckduckgo.com", "For news and images. ddgr's own address is fixed.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from local_websearch.extract.document import Document
-from local_websearch.extract.plain import as_text
+from local_websearch.extract.plain import plain_text
 from local_websearch.store import artifacts
 from local_websearch.store.cache import key_for
 
@@ -29,7 +29,7 @@ def save_document(document: Document, identity: str = "") -> Saved:
     main = "markdown" if document.is_markdown else "xml" if document.content == document.xml else "text"
     makers: dict[str, Callable[[], bytes]] = {main: exact}
     if document.is_markdown:
-        makers["text"] = lambda: as_text(document).content.encode(errors="replace")
+        makers["text"] = lambda: plain_text(document).encode(errors="replace")
     if xml := document.xml:
         makers["xml"] = lambda: xml.encode(errors="replace")
     holding = identity and key_for(identity, main, hash(document.xml))

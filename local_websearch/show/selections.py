@@ -7,7 +7,7 @@ from urllib.parse import quote
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, window
 from local_websearch.show.output import Output
-from local_websearch.text import one_line
+from local_websearch.text import counted, one_line
 
 # Ranking and finding are imported where they are used, so that a plain fetch doesn't load them.
 if TYPE_CHECKING:
@@ -28,10 +28,6 @@ class Shown:
 
 class Selection(Protocol):
     def write(self, output: Output, budget: Budget) -> Shown: ...
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 def cite(url: str, passage: "Passage") -> str:

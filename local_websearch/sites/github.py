@@ -50,7 +50,11 @@ class _Comment(Shape):
         place = f"on {self.path}{line}" if self.path else ""
         author = f"{role} by {self.user.login if self.user else 'ghost'}"
         facts = [author, place, self.state.lower().replace("_", " "), (self.submitted_at or self.created_at)[:10]]
-        return Post(", ".join(filter(None, facts)), (self.body or "").replace("\r\n", "\n"), f"{anchor}{self.id}")
+        return Post(
+            ", ".join(filter(None, facts)),
+            markdown_document((self.body or "").replace("\r\n", "\n").lstrip("\n").rstrip()),
+            f"{anchor}{self.id}",
+        )
 
 
 class _PullRequest(Shape):
@@ -76,7 +80,8 @@ def _file(repository: str, path: str, downloader: Downloader) -> Document:
         return pdf_document(reply.body, downloader.deadline)
     if kind == "binary":
         raise UnreadableError(f"not text. The file is at https://raw.githubusercontent.com/{repository}/{path}")
-    return Document(decode(reply.body, reply.charset), f"{repository}/{path}", is_markdown=kind == "markdown")
+    text, title = decode(reply.body, reply.charset), f"{repository}/{path}"
+    return markdown_document(text, title) if kind == "markdown" else Document(text, title, is_markdown=False)
 
 
 def _readme(repository: str, downloader: Downloader) -> Document:

@@ -34,11 +34,11 @@ class _Item(Shape):
     is_accepted: bool = False
 
     def post(self, role: str, page_url: str) -> Post:
-        from local_websearch.extract.html import fragment_markdown
+        from local_websearch.extract.html import read_fragment
 
         author = html.unescape((self.owner or _Owner()).display_name)
         heading = f"{role} by {author}, score {self.score}{', accepted' if self.is_accepted else ''}"
-        return Post(heading, fragment_markdown(self.body, page_url), str(self.answer_id or "question"))
+        return Post(heading, read_fragment(self.body, page_url), str(self.answer_id or "question"))
 
 
 class _Items(Shape):

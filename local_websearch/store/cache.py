@@ -8,7 +8,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from local_websearch.deadline import Deadline
-from local_websearch.extract.document import Document
+from local_websearch.extract.document import Document, Markup, Span
+from local_websearch.extract.scanner import scan
 from local_websearch.net.guard import Hop
 from local_websearch.settings.files import cache_folder
 from local_websearch.settings.model import Settings
@@ -20,7 +21,7 @@ T = TypeVar("T")
 _MAX_MEMOS = 500
 _MAX_INDEXED_CHARS = 1_000_000
 _LONGEST_WAIT_SECONDS = 3
-_DOCUMENT_FACTS = ("title", "is_markdown", "anchors", "notices", "metadata")
+_DOCUMENT_FACTS = ("title", "is_markdown", "anchors", "notices", "metadata", "spans")
 _SNAPSHOT_FACTS = ("url", "status", "media_type", "fragment", "via", "hops", "validators")
 _COLUMNS = "fetched_at, facts, pages.content, left_out, xml"
 
@@ -31,6 +32,10 @@ def key_for(*parts: Any) -> str:
 
 def _snapshot(fetched_at: float, facts_json: str, content: str, left_out: str, xml: str | None) -> Snapshot:
     facts = json.loads(facts_json)
+    spans = facts.get("spans")
+    facts["spans"] = [Span(Markup(kind), *rest) for kind, *rest in spans or ()]
+    if spans is None and facts["is_markdown"]:
+        facts["spans"] = scan(content)
     document = Document(content, left_out=left_out, xml=xml, **{name: facts.pop(name) for name in _DOCUMENT_FACTS})
     facts["hops"] = [Hop(host, port, tuple(addresses)) for host, port, addresses in facts["hops"]]
     return Snapshot(document, fetched_at=fetched_at, **facts)

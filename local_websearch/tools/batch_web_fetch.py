@@ -9,13 +9,13 @@ from pydantic import Field
 
 from local_websearch.call import Call, Result
 from local_websearch.deadline import Task
-from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.errors import WebToolError, as_failure
 from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.programs.trafilatura_pool import TrafilaturaPool
 from local_websearch.show.output import Output, shifted
 from local_websearch.show.reading import Reading
 from local_websearch.text import byte_size, cut_to_bytes, one_line, printable
-from local_websearch.tools.base.registry import Tool, as_failure, envelope
+from local_websearch.tools.base.registry import Tool, envelope
 from local_websearch.tools.base.request import Request
 from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters, load_page
 
@@ -41,8 +41,6 @@ def _read(request: FetchRequest, call: Call, pool: Trafilatura, slots: threading
             slot.callback(slots.release)
             loaded = load_page(request, call.config, call.deadline.within(request.timeout_ms / 1000), pool, slot.close)
         reading = Reading(loaded, request, call)
-    except CancelledError:
-        raise
     except Exception as error:
         call.progress(f"Failed {request.url}")
         return as_failure(error)

@@ -10,14 +10,15 @@ from local_websearch.answers.sources import Sources, gather
 from local_websearch.call import Call, Result
 from local_websearch.errors import WebToolError
 from local_websearch.extract.document import Document
+from local_websearch.extract.text import markdown_document
 from local_websearch.llm.ask import choose_model
 from local_websearch.passages.window import Budget
 from local_websearch.providers import aliyun
 from local_websearch.settings.load import Config
 from local_websearch.show.output import Output, note_lines, truncation
 from local_websearch.show.saving import save_document
-from local_websearch.show.selections import AnswerSelection, counted
-from local_websearch.text import byte_size, one_line
+from local_websearch.show.selections import AnswerSelection
+from local_websearch.text import byte_size, counted, one_line
 from local_websearch.tools.base.registry import Tool
 from local_websearch.tools.base.request import AsList, ProviderName, QueryText, Request, Site, Timeout
 from local_websearch.tools.web_search import base_query
@@ -55,7 +56,7 @@ def _through_aliyun(request: DeepSearchRequest, call: Call) -> Result:
     )
     notices += ["Aliyun cut its answer off."] * answer.cut_off + (service.key.notices() if service.key else [])
     notices += ["Not honoured by aliyun: max_sources."] * bool(request.given("max_sources"))
-    saved = save_document(Document(answer.text))
+    saved = save_document(markdown_document(answer.text))
     notices += saved.notices
     header = [*([f"Saved: {saved.main}"] if saved.main else []), *note_lines(notices)]
     output = Output()

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from local_websearch.call import Call, Result
-from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.errors import WebToolError
 from local_websearch.net.resolve import check, check_without_dns
 from local_websearch.net.url import parse_url
 from local_websearch.providers import aliyun
@@ -54,8 +54,6 @@ def _after_failure(failure: WebToolError, request: ImageSearchRequest, call: Cal
     attempts = failure.details.setdefault("attempts", [])
     try:
         found = _through_aliyun(request, call)
-    except CancelledError:
-        raise
     except WebToolError as error:
         attempts.append({"provider": aliyun.NAME, "outcome": error.kind, "message": error.message})
         failure.message += f"\nAliyun failed too: {error.message}"
@@ -69,8 +67,6 @@ def _by_text(request: ImageSearchRequest, call: Call) -> Found:
     query = replace(base_query(request.query or "", call.settings), source="images", max_results=request.max_results)
     try:
         return search(query, request.provider, call.config, request.timeout_ms / 1000, call.deadline)
-    except CancelledError:
-        raise
     except WebToolError as error:
         if request.provider or call.settings.offline or aliyun.NAME not in call.config.keys:
             raise

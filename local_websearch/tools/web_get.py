@@ -11,7 +11,7 @@ from local_websearch.deadline import Task
 from local_websearch.extract.document import Document
 from local_websearch.extract.kinds import is_html_type, is_text_type, looks_binary
 from local_websearch.extract.pipeline import Source
-from local_websearch.extract.text import decode
+from local_websearch.extract.text import decode, markdown_document
 from local_websearch.net.download import Download, Downloader
 from local_websearch.net.url import Url, parse_url
 from local_websearch.pages import snapshots
@@ -50,7 +50,8 @@ def _text_document(download: Download, body: bytes, strip: bool) -> tuple[Docume
         text = source.page.decode(body)
         document = Document(without_scripts(text) if strip else text, source.page.title, is_markdown=False)
     else:
-        document = Document(decode(body, reply.charset), is_markdown=source.kind == "markdown")
+        text = decode(body, reply.charset)
+        document = markdown_document(text) if source.kind == "markdown" else Document(text, is_markdown=False)
     if vendor := bot_wall(reply, source):
         document.notices.append(f"This is a bot check ({vendor}), not the page.")
     if not reply.ok and (wait := reply.retry_after) is not None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, model_validator
 
 from local_websearch.call import Call, Result
-from local_websearch.errors import CancelledError, WebToolError
+from local_websearch.errors import WebToolError
 from local_websearch.providers.base import PERIOD_DAYS, Query
 from local_websearch.providers.countries import COUNTRY_NAMES
 from local_websearch.providers.locales import NO_REGION, halves
@@ -127,8 +127,6 @@ def _with_first_page(result: Result, url: str, call: Call) -> Result:
         if "web_fetch" not in enabled_names(call.config):
             raise WebToolError("web_fetch is turned off by disabled_tools.")
         page = read_one(FetchRequest.parse({"url": url}, call.settings), call).render(room)
-    except CancelledError:
-        raise
     except WebToolError as error:
         text = cut_to_bytes(printable(f"It could not be read: {error.message}"), room)
         failure = {"error": {"kind": error.kind, "message": error.message}}

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from local_websearch.call import Call, Result
-from local_websearch.passages.structure import without_links
+from local_websearch.extract.text import markdown_document
+from local_websearch.passages.structure import Structure
 from local_websearch.settings.load import load_config
 from local_websearch.tools.base import registry
 
@@ -64,7 +65,7 @@ def run(tool: str, **parameters: object) -> Result:
 
 def letters(text: str) -> str:
     """For comparing a page's text with its Markdown."""
-    return re.sub(r"[\W_]+", "", without_links(text).lower())
+    return re.sub(r"[\W_]+", "", Structure(markdown_document(text)).plain(0, len(text)).lower())
 
 
 def share(hits: int, total: int) -> str:

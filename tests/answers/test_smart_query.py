@@ -167,10 +167,11 @@ def test_invented_code_and_quotations_are_flagged(url, model):
         '`open("a b c d e f")` or `open("a b c d e f")`',
         "```\nif x:\n  go()\n...\n```",
         '"Not found on page."',
+        "> See the [guide](http://x/y), then wait",
     ],
 )
 def test_faithful_quoting_is_not_flagged(answer):
-    source = 'See **the** [guide](http://x/y), then wait and retry later. `open("a b c d e f")`\n\nif x:\n    go()'
+    source = 'See **the** guide, then wait and retry later. `open("a b c d e f")`\n\nif x:\n    go()'
     assert unsupported(answer, source) == []
 
 

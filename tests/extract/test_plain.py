@@ -2,6 +2,7 @@ import pytest
 
 from local_websearch.extract.document import Document
 from local_websearch.extract.plain import as_text
+from tests.support.pages import scanned
 
 
 @pytest.mark.parametrize(
@@ -20,12 +21,12 @@ from local_websearch.extract.plain import as_text
     ],
 )
 def test_markup_goes_and_code_stays(markdown, text):
-    assert as_text(Document(markdown)).content == text
+    assert as_text(scanned(markdown)).content == text
 
 
 def test_anchors_move_with_their_lines():
     markdown = "# [A](https://x.example)\n\n```\ncode\n```\n\n## B"
-    document = as_text(Document(markdown, anchors={"code": markdown.index("```"), "b": markdown.index("## B")}))
+    document = as_text(scanned(markdown, anchors={"code": markdown.index("```"), "b": markdown.index("## B")}))
     assert {name: document.content[offset:] for name, offset in document.anchors.items()} == {
         "code": "code\n\nB",
         "b": "B",

@@ -2,12 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from local_websearch.extract.document import Document
 from local_websearch.passages.find import find
 from local_websearch.passages.snippets import snippets
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget
-from tests.support.pages import PROSE, article
+from tests.support.pages import PROSE, article, scanned
 from tests.support.product import fetch, tool
 from tests.support.servers import Reply
 
@@ -16,7 +15,7 @@ FILLER = f"{PROSE}\n\n" * 20
 
 
 def finding(content, query, mode="fuzzy", **fields):
-    return find(Structure(Document(content, **fields)), [query], mode)[0]
+    return find(Structure(scanned(content, **fields)), [query], mode)[0]
 
 
 def matched(content, query, mode="fuzzy"):
@@ -82,7 +81,7 @@ def test_a_definition_comes_before_the_mentions_of_its_name():
 def test_any_part_of_a_text_is_found_and_its_snippets_are_verbatim_and_apart(content, data, mode, chars):
     start = data.draw(st.integers(0, len(content) - 1))
     query = content[start : start + data.draw(st.integers(1, 12))]
-    document = Document(content * 12)
+    document = scanned(content * 12)
     findings = find(Structure(document), [query], mode)
     assert findings[0].matches or not query.strip()
     end = -1

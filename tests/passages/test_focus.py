@@ -1,12 +1,11 @@
 import pytest
 
-from local_websearch.extract.document import Document
 from local_websearch.passages.focus import rank
 from local_websearch.passages.fragments import anchor_offset, line_range
 from local_websearch.passages.split import split
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.words import stem
-from tests.support.pages import PROSE, article, manual
+from tests.support.pages import PROSE, article, manual, scanned
 from tests.support.product import fetch, tool
 from tests.support.servers import Reply
 
@@ -22,7 +21,7 @@ REFERENCE = article(
 
 
 def best(content, query, **fields):
-    return rank([Structure(Document(content, **fields))], query)[0]
+    return rank([Structure(scanned(content, **fields))], query)[0]
 
 
 def test_a_fragment_starts_at_a_definition_far_down_the_page(site):
@@ -56,7 +55,7 @@ def test_an_unknown_fragment_shows_the_top_and_says_so(site):
 )
 def test_markdown_without_anchors_gets_the_usual_ones(fragment, line):
     content = "```\n# Usage\n```\n\n## Usage\n\na\n\n## 安装\n\n### Usage\n\nThe last words."
-    assert content[anchor_offset(Structure(Document(content)), fragment) :].startswith(line)
+    assert content[anchor_offset(Structure(scanned(content)), fragment) :].startswith(line)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +85,7 @@ def test_focus_on_a_name_gives_that_entry_and_not_its_mentions(site, name):
 def test_an_anchor_inside_a_definition_does_not_end_it():
     content = "`moor(rope)`\n\n*Stable.*\n\nSee above.\n\nTies up.\n\n`sail()`\n\nLeaves."
     anchors = {"moor": 0, "index-4": content.index("Ties"), "sail": content.index("`sail")}
-    passages = split(Structure(Document(content, anchors=anchors)))
+    passages = split(Structure(scanned(content, anchors=anchors)))
     assert [(passage.anchor, passage.end) for passage in passages] == [
         ("moor", anchors["sail"]),
         ("sail", len(content)),
@@ -129,7 +128,7 @@ def test_an_entry_gains_from_a_relevant_passage_that_refers_to_it():
         "# Tips\n\nTo keep a boat from drifting, call `moor()`.\n\n`moor(rope)`\n\nTies up.\n\n`sail()`\n\nLeaves."
     )
     anchors = {"tips": 0, "moor": content.index("`moor(r"), "sail": content.index("`sail")}
-    ranked = rank([Structure(Document(content, anchors=anchors))], "drifting boat")
+    ranked = rank([Structure(scanned(content, anchors=anchors))], "drifting boat")
     assert [passage.anchor for passage in ranked] == ["tips", "moor"]
 
 
@@ -140,7 +139,7 @@ def test_forms_of_a_word_share_a_stem(family):
 
 def test_dropping_link_targets_leaves_code_alone():
     content = "See [`a[0]`](http://x/f(1)) and `calls[0](x)`.\n\n```\nhandlers[0](event)\n```\n\n[b](y)"
-    plain = Structure(Document(content)).plain(0, len(content))
+    plain = Structure(scanned(content)).plain(0, len(content))
     assert plain == "See `a[0]` and `calls[0](x)`.\n\n```\nhandlers[0](event)\n```\n\nb"
 
 

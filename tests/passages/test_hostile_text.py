@@ -5,7 +5,6 @@ import tracemalloc
 
 import pytest
 
-from local_websearch.extract.document import Document
 from local_websearch.llm.grounding import cited_numbers, unsupported
 from local_websearch.net.chat import Completion
 from local_websearch.passages.excerpts import fit
@@ -16,7 +15,7 @@ from local_websearch.passages.outline import outline
 from local_websearch.passages.snippets import snippets
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, window
-from tests.support.pages import PROSE
+from tests.support.pages import PROSE, scanned
 
 BUDGET = Budget(12000, 50000)
 UNITS = ["a", " ", "\n", "\n ", "`", "`a", "```\n", "[", "[`", "](", "[a](", "[a](("]
@@ -41,7 +40,7 @@ def read_every_way(document):
 @pytest.mark.parametrize("unit", UNITS)
 def test_pages_made_to_make_patterns_backtrack(unit):
     text = "x ](y) " + unit * (100_000 // len(unit)) + " x"
-    assert cpu_seconds(lambda: read_every_way(Document(text))) < 3
+    assert cpu_seconds(lambda: read_every_way(scanned(text))) < 3
 
 
 @pytest.mark.parametrize("unit", UNITS)
@@ -52,16 +51,16 @@ def test_answers_made_to_make_patterns_backtrack(unit):
 
 def test_100000_headings_whose_anchors_all_end_alike():
     anchors = {f"n{number}.x": 6 * number for number in range(100_000)}
-    assert cpu_seconds(lambda: read_every_way(Document("## x\n\n" * 100_000, anchors=anchors))) < 25
+    assert cpu_seconds(lambda: read_every_way(scanned("## x\n\n" * 100_000, anchors=anchors))) < 25
 
 
 def test_ten_megabytes():
-    assert cpu_seconds(lambda: read_every_way(Document(f"{PROSE * 5}\n\n" * 19_000))) < 25
+    assert cpu_seconds(lambda: read_every_way(scanned(f"{PROSE * 5}\n\n" * 19_000))) < 25
 
 
 def test_memory_stays_a_small_multiple_of_the_text():
-    document = Document(f"{PROSE * 5}\n\n" * 1000)
-    read_every_way(Document(PROSE))
+    document = scanned(f"{PROSE * 5}\n\n" * 1000)
+    read_every_way(scanned(PROSE))
     tracemalloc.start()
     try:
         read_every_way(document)

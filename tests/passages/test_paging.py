@@ -4,11 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from local_websearch.extract.document import Document
 from local_websearch.passages.outline import outline
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, window
-from tests.support.pages import PROSE, manual
+from tests.support.pages import PROSE, manual, scanned
 from tests.support.product import fetch, fetch_failure, tool
 from tests.support.servers import Reply
 
@@ -28,7 +27,7 @@ rubbish = st.lists(
 
 
 def pages(content, budget):
-    structure, start = Structure(Document(content)), 0
+    structure, start = Structure(scanned(content)), 0
     while start < len(content):
         page = window(structure, start, budget)
         assert page.start == start < page.end
@@ -78,7 +77,7 @@ def test_a_fence_in_a_list_is_reopened_with_its_indentation():
 @pytest.mark.parametrize("max_bytes", [60, 200, 1000])
 def test_an_outline_fits_its_room_and_spans_the_page(max_bytes):
     content = "".join(f"## Part {n}\n\ntext\n\n### Detail\n\ntext\n\n" for n in range(200))
-    listed = outline(Structure(Document(content)), max_bytes)
+    listed = outline(Structure(scanned(content)), max_bytes)
     assert len("\n".join(listed).encode()) <= max_bytes
     assert listed[-1].startswith("(1 in ")
     for line in listed[:-1]:

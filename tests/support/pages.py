@@ -2,7 +2,10 @@
 
 import html
 import io
+from dataclasses import replace
 from urllib.parse import quote
+
+from local_websearch.extract.text import markdown_document
 
 PROSE = "The harbour office keeps a ledger of every ship, with its cargo, its berth and the hour that it sailed. "
 
@@ -62,3 +65,7 @@ def picture(size=(8, 6), format="PNG", mode="RGB", **options):
     buffer = io.BytesIO()
     Image.new(mode, size).save(buffer, format, **options)
     return buffer.getvalue()
+
+
+def scanned(markdown, **fields):
+    return replace(markdown_document(markdown), **fields)

@@ -1,8 +1,6 @@
 """A page to a Document: clean the tree, split it into blocks, choose among them, render."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import pairwise
 
 from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
@@ -27,20 +25,6 @@ _SHORTEST_DECLARED_CONTENT = 80
 _MOST_BLOCKS_TO_JUDGE = 15_000
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes many objects and no garbage. On a large page the cycle collector would double the time."""
-    # Only the thread that will enable it again may disable it.
-    if was_enabled := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
 def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | None]) -> Document:
     """This changes the page's tree. `opinion` gives trafilatura's XML; it is called late, and only for `auto`."""
     if wall := page.bot_wall(200):
@@ -76,11 +60,11 @@ def lay_out(page: Page, options: ExtractOptions) -> Layout:
     return split(page.body, images=options.include_images)
 
 
-def fragment_markdown(html: str, url: str) -> str:
+def read_fragment(html: str, url: str) -> Document:
     """All of an HTML fragment, such as an answer that an API returned."""
     page = Page(f"<body>{html}".encode(errors="replace"), url=url, charset="utf-8")
     layout = lay_out(page, ExtractOptions(extractor="full"))
-    return render(layout, [True] * len(layout.blocks), Links(url, page.base_url))[0]
+    return render(layout, [True] * len(layout.blocks), Links(url, page.base_url))
 
 
 def _chances(page: Page, layout: Layout, opinion: Callable[[], str | None]) -> bytes:
@@ -124,10 +108,11 @@ def _document(page: Page, options: ExtractOptions, layout: Layout, kept: list[bo
     if not options.include_tables:
         kept = [keep and block.kind is not Kind.TABLE for keep, block in zip(kept, layout.blocks, strict=True)]
     links = Links(page.url, page.base_url, options.include_links, options.abs_links)
-    content, anchors = render(layout, kept, links)
-    if not content:
+    document = render(layout, kept, links, page.title)
+    if not document.content:
         raise UnreadableError("The page has no readable text with these options.")
-    left_out = "\n\n".join(
+    document.left_out = "\n\n".join(
         block.text for keep, block in zip(kept, layout.blocks, strict=True) if not keep and block.text
     )
-    return Document(content, page.title, anchors=anchors, left_out=left_out, notices=notices.about_hidden(layout, kept))
+    document.notices = notices.about_hidden(layout, kept)
+    return document

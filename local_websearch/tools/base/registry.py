@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from local_websearch.call import Call, Result
-from local_websearch.errors import UsageError, WebToolError
+from local_websearch.deadline import Cancelled
+from local_websearch.errors import CancelledError, UsageError, WebToolError, as_failure
 from local_websearch.settings.load import PROJECT_FILE, Config
 from local_websearch.text import byte_size, cut_to_bytes, did_you_mean, one_line, printable
 from local_websearch.tools.base.catalog import CATALOG
@@ -67,25 +68,17 @@ def _bounded(text: str, limit: int) -> str:
     return cut_to_bytes(text, limit - len(mark)) + mark if byte_size(text) > limit else text
 
 
-def as_failure(error: Exception) -> WebToolError:
-    if isinstance(error, WebToolError):
-        return error
-    if isinstance(error, MemoryError):
-        return WebToolError("Ran out of memory. Free some, or save the body to a file with web_get.")
-    if isinstance(error, OSError):
-        return WebToolError(f"The system refused an operation ({one_line(str(error))}). Check TMPDIR and free space.")
-    return WebToolError(f"Unexpected {type(error).__name__}: {one_line(str(error))}. This is a bug; please report it.")
-
-
 def run(name: str, arguments: Any, call: Call) -> Result:
     """Raises only WebToolError."""
     try:
         tool, request = parse(name, arguments, call.config)
         result = tool.run(request, call)
+    except Cancelled:
+        raise CancelledError("Cancelled.") from None
     except Exception as error:
         failure = as_failure(error)
-        failure.message = _bounded(printable(failure.message), call.max_bytes)
-        raise failure from None if failure is error else error
+        bounded = type(failure)(_bounded(printable(failure.message), call.max_bytes), **failure.details)
+        raise bounded from None if failure is error else error
     return replace(result, text=_bounded(result.text, call.max_bytes))
 
 

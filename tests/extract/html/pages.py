@@ -1,7 +1,7 @@
 """Small pages for the reader's tests."""
 
 from local_websearch.extract.document import Document, ExtractOptions
-from local_websearch.extract.html import Page, fragment_markdown, read_page
+from local_websearch.extract.html import Page, read_fragment, read_page
 
 URL = "https://docs.example/guide/page.html"
 PROSE = [
@@ -32,4 +32,4 @@ def read(html, xml=None, **options) -> Document:
 
 
 def markdown(html):
-    return fragment_markdown(html, URL)
+    return read_fragment(html, URL).content

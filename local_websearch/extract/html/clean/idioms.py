@@ -7,7 +7,17 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Node, Text
 
-from local_websearch.extract.html.dom import Role, child_elements, class_of, mark, new, outermost, parents, squeeze
+from local_websearch.extract.html.dom import (
+    HEADINGS,
+    Role,
+    child_elements,
+    class_of,
+    mark,
+    new,
+    outermost,
+    parents,
+    squeeze,
+)
 
 _CONTROLS = (
     ".mw-editsection, .mw-cite-backlink, .viewcode-link, a.src, a.srclink, summary.hideme, a.tooltip[data-notable-ty], "
@@ -17,9 +27,12 @@ _CONTROLS = (
 )
 _COPY_LABEL = re.compile(r"(?:(?:copy|copied!?|select all)(?: code| to clipboard| item path| link| page)?\s*)+", re.I)
 _SIGNATURES = ".sig, .code-header, .member-signature, .tsd-signature, .memproto, .api-signature"
-_ADMONITIONS = ".admonition, .theme-admonition, .callout, .markdown-alert, .notecard, .alert, .custom-block"
+_ADMONITIONS = (
+    ".admonition, .theme-admonition, .callout, .markdown-alert, .notecard, .alert, .custom-block, "
+    ":is(.note, .tip, .important, .warning, .caution):has(> :first-child:is(.title, h3, h4, h5, h6))"
+)
 _ADMONITION_KIND = re.compile(r"\b(note|tip|info|important|warning|caution|danger|deprecated|success)\b")
-_ADMONITION_TITLE = '[class*="title" i], [class*="heading" i]'
+_ADMONITION_TITLE = '[class*="title" i], [class*="heading" i], :scope > :first-child:is(h3, h4, h5, h6)'
 _FOOTNOTE_LINKS = (
     "sup > a, a.footnote-reference, a.footnote-ref, a.footnote-anchor, a[role=doc-noteref], a[data-footnote-ref]"
 )
@@ -101,7 +114,9 @@ def mark_admonitions(body: Element) -> None:
             continue
         mark(box, Role.ADMONITION)
         title = box.select_one(_ADMONITION_TITLE)
-        if title and title.tag in ("p", "div") and len(title.text.strip()) < 80 and not title.select_one("p, div"):
+        # As a heading, it would label all that follows the box.
+        is_label = title and title.tag in ("p", "div", *HEADINGS[1:]) and not title.select_one("p, div")
+        if title and is_label and len(title.text.strip()) < 80:
             title.tag = "dt"
         elif not title and (kind := _ADMONITION_KIND.search(class_of(box))) and kind[1] not in text[:30].lower():
             box.insert(0, new("dt", kind[1].capitalize()))

@@ -2,6 +2,7 @@
 
 from turbohtml import Element
 
+from local_websearch.deadline import checkpoint
 from local_websearch.extract.html.clean import code, formulas, hidden, idioms, recover
 from local_websearch.extract.html.dom import ROLE_ATTRIBUTE
 
@@ -31,4 +32,5 @@ def assemble(body: Element) -> None:
 
 def clean(body: Element) -> None:
     for cleaning_pass in _CLEANING_PASSES:
+        checkpoint()
         cleaning_pass(body)

@@ -3,21 +3,23 @@
 import re
 from dataclasses import dataclass
 
+from local_websearch.deadline import paced
+from local_websearch.extract.document import check_size
 from local_websearch.extract.html.dom import squeeze
 from local_websearch.extract.html.split.blocks import Mark, Style
 from local_websearch.extract.html.urls import absolute
+from local_websearch.extract.markup import code_span, link, styled, unmarked
 
 _INVISIBLE = re.compile("[\u200b\ufeff\xad]")
-_BACKTICKS = re.compile(r"`+")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
 _USABLE_SCHEMES = frozenset({"http", "https", "ftp", "mailto"})
 _LONGEST_URL = 2000
 _DELIMITERS = {Style.STRONG: "**", Style.EMPHASIS: "*", Style.STRUCK: "~~"}
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "TM"})
-_UNSAFE_IN_TARGET = str.maketrans({" ": "%20", "<": "%3C", ">": "%3E", "|": "%7C", '"': "%22"})
+_UNSAFE_IN_TARGET = re.compile(r'[ <>|"]')
 
 
-@dataclass(frozen=True)
+@dataclass
 class Links:
     """How addresses are written."""
 
@@ -25,6 +27,8 @@ class Links:
     base_url: str
     shown: bool = True
     made_absolute: bool = True
+    # Counted here, since one paragraph of links can pass the limit many times over.
+    _written: int = 0
 
     def link_target(self, reference: str) -> str | None:
         """None for a link that would be noise: one to a script, or to another part of this page."""
@@ -43,19 +47,10 @@ class Links:
         )
         if not url or ((scheme := _SCHEME.match(url)) and scheme[1].lower() not in _USABLE_SCHEMES):
             return None
-        url = url.translate(_UNSAFE_IN_TARGET)
+        self._written += len(url)
+        check_size(self._written)
+        url = _UNSAFE_IN_TARGET.sub(lambda unsafe: f"%{ord(unsafe[0]):02X}", url)
         return url if url.count("(") == url.count(")") else url.replace("(", "%28").replace(")", "%29")
-
-
-def backticks_round(text: str, at_least: int) -> str:
-    return "`" * max(at_least, max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
-
-
-def code_span(text: str) -> str:
-    if "`" not in text:
-        return f"`{text}`"
-    ticks = backticks_round(text, 1)
-    return f"{ticks} {text} {ticks}"
 
 
 def inline_markdown(pieces: list[str | Mark], links: Links, *, emphasis: bool = True) -> str:
@@ -69,7 +64,7 @@ def inline_markdown(pieces: list[str | Mark], links: Links, *, emphasis: bool = 
         outer.append(_span(mark, "".join(written), links, emphasis))
         return outer
 
-    for piece in _joined(pieces):
+    for piece in paced(_joined(pieces)):
         if isinstance(piece, str):
             written.append(piece.replace("\n", " "))
         elif piece.style is Style.END:
@@ -119,7 +114,7 @@ def _atom(mark: Mark, links: Links) -> str:
         )
     if mark.style is Style.IMAGE:
         source = links.address(mark.target)
-        return f"![{_label(mark.text[:500])}]({source})" if source else ""
+        return link(mark.text[:500], source, is_image=True) if source else ""
     return "\n" if mark.style is Style.BREAK else mark.text
 
 
@@ -131,18 +126,19 @@ def _span(mark: Mark, inner: str, links: Links, emphasis: bool) -> str:
         target = links.link_target(mark.target)
         if target is None or target.rstrip("/") in (text.rstrip("/"), f"mailto:{text}"):
             return inner
-        return _keeping_margins(inner, f"[{_label(squeeze(text))}]({target})")
+        return _keeping_margins(inner, link(squeeze(text), target))
     if mark.style in _DELIMITERS:
         meaningful = mark.style is Style.STRUCK or emphasis
         if not meaningful or "\n" in text or not any(map(str.isalnum, text)):
             return inner
-        return _keeping_margins(inner, f"{_DELIMITERS[mark.style]}{text}{_DELIMITERS[mark.style]}")
+        return _keeping_margins(inner, styled(_DELIMITERS[mark.style], text))
     return _keeping_margins(inner, _script(text, raised=mark.style is Style.SUPERSCRIPT))
 
 
 def _script(text: str, *, raised: bool) -> str:
     """Without a sign, 2<sup>10</sup> would read as 210."""
-    if len(text) > 20 or text in _ORDINALS or text.startswith("[") or not any(map(str.isalnum, text)):
+    shown = unmarked(text)
+    if len(shown) > 20 or shown in _ORDINALS or shown.startswith("[") or not any(map(str.isalnum, shown)):
         return text
     if not raised and text.isdecimal():
         return text
@@ -154,9 +150,3 @@ def _keeping_margins(original: str, written: str) -> str:
         return character if character == "\n" else " " if character.isspace() else ""
 
     return margin(original[0]) + written + margin(original[-1])
-
-
-def _label(text: str) -> str:
-    if text.count("[") == text.count("]") or "`" in text:
-        return text
-    return text.replace("[", "\\[").replace("]", "\\]")

@@ -1,30 +1,38 @@
-"""Chosen blocks to Markdown, with the offset of every fragment id."""
+"""Chosen blocks to Markdown, with their structure and the offset of every fragment id."""
 
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import takewhile
 
+from local_websearch.extract import markup
+from local_websearch.extract.document import Document, Markup
 from local_websearch.extract.html.clean.code import language_of
 from local_websearch.extract.html.dom import HEADINGS, squeeze
-from local_websearch.extract.html.render.inline import Links, backticks_round, code_span, inline_markdown
+from local_websearch.extract.html.render.definitions import definitions
+from local_websearch.extract.html.render.inline import Links, inline_markdown
 from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout, TableRow
 
-# Prose that would read as a heading, a fence, a quote or an underline, and so change the structure round it.
-_FALSE_STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|```[^`]*$|~~~|>|[=-]+$)", re.M)
 _LONGEST_REPEATED_CELL = 100
 _QUOTE = "> "
+_QUOTE_MARK = re.compile(r"> ?")
 
 
-def render(layout: Layout, kept: list[bool], links: Links) -> tuple[str, dict[str, int]]:
+def render(layout: Layout, kept: list[bool], links: Links, title: str = "") -> Document:
     writer = _Writer(links)
-    offsets = {number: writer.write(block) for number, block in enumerate(layout.blocks) if kept[number]}
-    anchors: dict[str, int] = {}
+    offsets, ends = {}, {}
+    for number, block in enumerate(layout.blocks):
+        if kept[number]:
+            offsets[number], ends[number] = writer.write(block), writer.out.length
+    for terms, end in definitions(layout, kept):
+        for number in terms:
+            writer.out.cover(Markup.TERM, offsets[number], ends[number])
+        writer.out.cover(Markup.DEFINITION, offsets[terms[0]], ends[end])
     for name, offset in sorted([*_anchors(layout, offsets), *writer.row_anchors], key=lambda anchor: anchor[1]):
         # GitHub prefixes the ids in user content, and a script sends the bare fragment there.
-        anchors.setdefault(name.removeprefix("user-content-"), offset)
-        anchors.setdefault(name, offset)
-    return "".join(writer.parts), anchors
+        writer.out.anchors.setdefault(name.removeprefix("user-content-"), offset)
+        writer.out.anchors.setdefault(name, offset)
+    return writer.out.document(title)
 
 
 def _anchors(layout: Layout, offsets: dict[int, int]) -> Iterator[tuple[str, int]]:
@@ -41,8 +49,7 @@ def _anchors(layout: Layout, offsets: dict[int, int]) -> Iterator[tuple[str, int
 class _Writer:
     def __init__(self, links: Links) -> None:
         self.links = links
-        self.parts: list[str] = []
-        self.length = 0
+        self.out = markup.Writer()
         self.row_anchors: list[tuple[str, int]] = []
         self.started: set[Box] = set()
         # List items whose indentation a block at the margin has ended.
@@ -60,46 +67,39 @@ class _Writer:
         self.interrupted.update(items)
         self.previous = []
         if block.box.tag in HEADINGS:
-            return self.append("\n\n", f"{'#' * int(block.box.tag[1])} {number}{self.markdown(block)}")
+            return self.out.write(markup.heading(int(block.box.tag[1]), number + self.markdown(block)))
         if number:
-            self.append("\n\n", number.strip())
+            self.out.write(number.strip())
         if block.kind is Kind.TABLE:
             return self.write_table(block.rows)
-        return self.append("\n\n", self.markdown(block))
-
-    def append(self, separator: str, text: str) -> int:
-        separator = separator if self.parts else ""
-        self.parts += (separator, text)
-        self.length += len(separator) + len(text)
-        return self.length - len(text)
+        return self.out.write(self.markdown(block))
 
     def markdown(self, block: Block) -> str:
         match block.kind:
             case Kind.CODE:
-                fence = backticks_round(block.text, 3)
-                return f"{fence}{language_of(block.box.element)}\n{block.text}\n{fence}"
+                return markup.code_block(block.text, language_of(block.box.element))
             case Kind.SIGNATURE:
-                return code_span(block.text)
+                return markup.code_span(block.text)
             case Kind.MATH:
                 return f"$${block.text}$$"
             case Kind.HEADING:
                 return inline_markdown(block.pieces, self.links, emphasis=False)
             case Kind.TERM:
                 term = squeeze(inline_markdown(block.pieces, self.links, emphasis=False))
-                return term if "`" in term or "*" in term or not term else f"**{term}**"
-        return _FALSE_STRUCTURE.sub(r"\\", inline_markdown(block.pieces, self.links))
+                return term if "`" in term or "*" in term or not term else markup.styled("**", term)
+        return markup.prose(inline_markdown(block.pieces, self.links))
 
     def write_nested(self, block: Block) -> int:
         text = self.markdown(block)
         if not text:
-            return self.length
+            return self.out.length
         nesting = [box for box in block.box.nesting if box not in self.interrupted]
         first = "".join(_margin(box) if box in self.started else box.marker for box in nesting)
         rest = "".join(map(_margin, nesting))
         separator = self.separator(nesting)
         self.started.update(nesting)
         self.previous = nesting
-        return self.append(separator, first + text.replace("\n", "\n" + rest))
+        return self.out.write(_quote_marks(first) + text.replace("\n", "\n" + _quote_marks(rest)), separator)
 
     def separator(self, nesting: list[Box]) -> str:
         shared = [box for box, before in zip(nesting, self.previous, strict=False) if box is before]
@@ -108,23 +108,24 @@ class _Writer:
             in_a_list = bool(shared) and shared[-1].marker != _QUOTE
             if in_a_list or (left and left[0].parent is opened[0].parent):
                 return "\n"
-        return "\n" + "".join(map(_margin, shared)).rstrip() + "\n"
+        return "\n" + _quote_marks("".join(map(_margin, shared)).rstrip()) + "\n"
 
     def write_table(self, rows: list[TableRow]) -> int:
         rows = [row for row in rows if any(row.cells)]
         columns = sorted({number for row in rows for number, cell in enumerate(row.cells) if cell})
         headers = list(takewhile(lambda row: row.is_header, rows[: min(len(rows) - 1, 4)]))
         names = [self.column_name(headers, column) for column in columns]
-        start = self.append("\n\n", _table_line(names) + "\n" + _table_line(["---"] * len(columns)))
+        start = self.out.write(markup.table_head(names))
         self.row_anchors += ((name, start) for row in headers for name in row.ids)
         # A wide row must not make every other row wide; GFM fills short rows out.
         padded = len(columns) * len(rows) < 20 * sum(len(row.cells) for row in rows)
         above: list[list[Block]] = []
         for row in rows[len(headers) :]:
             own = columns if padded else takewhile(len(row.cells).__gt__, columns)
-            offset = self.append("\n", _table_line([self.slot(row.cells, above, column) for column in own]))
+            offset = self.out.write(markup.table_row([self.slot(row.cells, above, column) for column in own]), "\n")
             self.row_anchors += ((name, offset) for name in row.ids)
             above = row.cells
+        self.out.cover(Markup.TABLE, start, self.out.length)
         return start
 
     def column_name(self, headers: list[TableRow], column: int) -> str:
@@ -147,16 +148,16 @@ class _Writer:
             if block.kind is Kind.TEXT:
                 text = inline_markdown(block.pieces, self.links)
             else:
-                text = code_span(block.text) if block.kind is Kind.CODE else self.markdown(block)
+                text = markup.code_span(block.text) if block.kind is Kind.CODE else self.markdown(block)
             item = block.box.nesting[-1] if block.box.nesting else None
             starts_item = item and item.marker != _QUOTE and item.start < len(blocks) and blocks[item.start] is block
             lines.append(item.marker + text if item and starts_item and item.tag == "li" else text)
-        return "\n".join(lines).replace("\n", "<br>").replace("|", "\\|")
+        return "\n".join(lines)
 
 
 def _margin(box: Box) -> str:
     return _QUOTE if box.marker == _QUOTE else " " * min(len(box.marker), 4)
 
 
-def _table_line(cells: list[str]) -> str:
-    return "|" + "".join(f" {cell} |" if cell else " |" for cell in cells)
+def _quote_marks(margin: str) -> str:
+    return _QUOTE_MARK.sub(lambda mark: markup.marked(Markup.STYLE, mark[0]), margin) if margin else ""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from turbohtml import Element
 
+from local_websearch.deadline import paced
 from local_websearch.extract.html.dom import ROLE_ATTRIBUTE, Role, child_elements, new, small_number, squeeze
 
 _PAGE_PARTS = f"h1, nav, article, [{ROLE_ATTRIBUTE}={Role.POST}], [{ROLE_ATTRIBUTE}={Role.COMMENT}]"
@@ -37,7 +38,7 @@ def holds_data(table: Element) -> bool:
         return False
     if "eqn" in (table.attr("class") or "") or table.has_class("equation"):
         return False
-    rows = [cells_of(row) for row in rows_of(table)]
+    rows = [cells_of(row) for row in paced(rows_of(table))]
     if any(cell.tag == "th" for row in rows[:3] for cell in row) and len(rows) > 1:
         return any(len(row) > 1 for row in rows) or not table.select_one("p, div, ul, table")
     if len(rows) < 2 or table.select_one("table, h2, h3, form"):
@@ -68,11 +69,11 @@ def label_cells(table: Element) -> None:
 
 def grid(table: Element) -> list[Row]:
     elements = rows_of(table)
-    cells = [cells_of(row) for row in elements]
+    cells = [cells_of(row) for row in paced(elements)]
     slots = _spread(elements, cells) if table.select_one("[colspan], [rowspan]") else None
     return [
         Row(element, slots[number] if slots else [*own], _is_header(element, own))
-        for number, (element, own) in enumerate(zip(elements, cells, strict=True))
+        for number, (element, own) in enumerate(paced(zip(elements, cells, strict=True)))
     ]
 
 
@@ -86,7 +87,7 @@ def _spread(elements: list[Element], rows: list[list[Element]]) -> list[list[Ele
     budget = _SLOTS_PER_CELL * sum(map(len, rows)) + 5000
     placed: list[dict[int, Element]] = [{} for _ in rows]
     starts = set()
-    for number, cells in enumerate(rows):
+    for number, cells in enumerate(paced(rows)):
         column = 0
         for cell in cells:
             while column in placed[number]:

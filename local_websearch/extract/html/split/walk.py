@@ -2,6 +2,7 @@
 
 from turbohtml import Element, Text
 
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.html.clean.code import code_text
 from local_websearch.extract.html.dom import HEADINGS, INVISIBLE, ROLE_ATTRIBUTE, Role, small_number, squeeze
 from local_websearch.extract.html.split import tables
@@ -163,6 +164,7 @@ class _Splitter:
             self.pieces = list(self.open_marks)
 
     def read_link(self, link: Element) -> None:
+        checkpoint()
         if name := link.attr("name"):
             self.ids.append(name)
         href = link.attr("href")
@@ -208,6 +210,7 @@ class _Splitter:
             self.read_inline(element, tag, None)
             self.add(" ")
             return
+        checkpoint()
         self.end_block()
         outer, outer_kind = self.box, self.kind
         self.box = box = Box(element, tag, outer, len(self.blocks), 0, outer.region, outer.nesting)
@@ -266,7 +269,7 @@ class _Splitter:
         has_ids = table.select_one("[id], a[name]") is not None
         cells: dict[Element | None, list[Block]] = {None: []}
         rows = []
-        for row in tables.grid(table):
+        for row in paced(tables.grid(table)):
             cells.update(
                 {cell: self.read_cell(cell) for cell in dict.fromkeys(row.slots) if cell and cell not in cells}
             )

@@ -1,0 +1,136 @@
+"""Writing Markdown that remembers its structure.
+
+A reader builds strings from these functions and the page's own text, and gives them to a Writer. Until then, lone
+surrogates mark where each construct and its syntax lie. No decoded page can hold one, so none can forge a mark.
+Text from JSON can, and goes through `verbatim` first.
+"""
+
+import re
+from collections.abc import Sequence
+
+from local_websearch.deadline import checkpoint
+from local_websearch.extract.document import Document, Markup, Span, check_size
+
+_OPENINGS = {kind: chr(0xD800 + kind) for kind in Markup}
+_KINDS = {opening: kind for kind, opening in _OPENINGS.items()}
+_STEP = "\ud800"
+_MARK = re.compile("([\ud800-\udfff])")
+_BACKTICKS = re.compile(r"`+")
+# Prose that would read as a heading, a fence, a quote or an underline, and so change the structure round it.
+_FALSE_STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|```[^`]*$|~~~|>|[=-]+$)", re.M)
+
+
+def marked(kind: Markup, opening: str, inner: str = "", closing: str = "") -> str:
+    return f"{_OPENINGS[kind]}{opening}{_STEP}{inner}{_STEP}{closing}{_STEP}"
+
+
+def unmarked(text: str) -> str:
+    return text if text.isascii() else _MARK.sub("", text)
+
+
+def verbatim(text: str) -> str:
+    return text if text.isascii() else _MARK.sub("\ufffd", text)
+
+
+ESCAPE = marked(Markup.STYLE, "\\")
+_CELL_BREAK = marked(Markup.BREAK, "<br>")
+_BORDER, _BORDER_OF_EMPTY = marked(Markup.BORDER, " | "), marked(Markup.BORDER, " |")
+
+
+def prose(text: str) -> str:
+    return _FALSE_STRUCTURE.sub(lambda _: ESCAPE, text)
+
+
+def heading(level: int, text: str) -> str:
+    return marked(Markup(level), f"{'#' * level} ", text)
+
+
+def styled(delimiter: str, text: str) -> str:
+    return marked(Markup.STYLE, delimiter, text, delimiter)
+
+
+def link(label: str, target: str, *, is_image: bool = False) -> str:
+    if label.count("[") != label.count("]") and "`" not in label:
+        label = label.replace("[", f"{ESCAPE}[").replace("]", f"{ESCAPE}]")
+    return marked(Markup.LINK, "![" if is_image else "[", label, f"]({target})")
+
+
+def _backticks_round(text: str, at_least: int) -> str:
+    return "`" * max(at_least, max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
+
+
+def code_span(text: str) -> str:
+    if "`" not in text:
+        return marked(Markup.CODE, "`", text, "`")
+    ticks = _backticks_round(text, 1)
+    return marked(Markup.CODE, f"{ticks} ", text, f" {ticks}")
+
+
+def code_block(code: str, language: str = "") -> str:
+    fence = _backticks_round(code, 3)
+    return marked(Markup.CODE_BLOCK, f"{fence}{language}\n", code, f"\n{fence}")
+
+
+def table_row(cells: Sequence[str]) -> str:
+    first, *rest = [cell.replace("|", f"{ESCAPE}|").replace("\n", _CELL_BREAK) for cell in cells] or [""]
+    inner = first + "".join([_BORDER + cell if cell else _BORDER_OF_EMPTY for cell in rest])
+    return marked(Markup.ROW, "| " if first else "|", inner, " |")
+
+
+def table_head(names: Sequence[str]) -> str:
+    return marked(Markup.TABLE_HEAD, "", table_row(names), "\n|" + " --- |" * len(names))
+
+
+def table(names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return marked(Markup.TABLE, "", "\n".join([table_head(names), *map(table_row, rows)]))
+
+
+class Writer:
+    """Collects blocks into a Document, within the limit on its size."""
+
+    def __init__(self) -> None:
+        self.length = 0
+        self.anchors: dict[str, int] = {}
+        self._parts: list[str] = []
+        self._spans: list[Span] = []
+
+    def write(self, text: str, separator: str = "\n\n") -> int:
+        """Returns the offset at which the text starts."""
+        checkpoint()
+        if self._parts:
+            self._append(separator)
+        start = self.length
+        self._append(text)
+        check_size(self.length)
+        return start
+
+    def _append(self, text: str) -> None:
+        pieces = [text] if text.isascii() else _MARK.split(text)
+        texts = pieces[::2]
+        self._parts.append("".join(texts))
+        offset = self.length
+        self.length += len(self._parts[-1])
+        unfinished: list[tuple[Markup, list[int]]] = []
+        for before, mark in zip(texts, pieces[1::2], strict=False):
+            offset += len(before)
+            if kind := _KINDS.get(mark):
+                unfinished.append((kind, [offset]))
+            elif unfinished:
+                kind, offsets = unfinished[-1]
+                offsets.append(offset)
+                if len(offsets) == 4:
+                    self._spans.append(Span(kind, *unfinished.pop()[1]))
+
+    def include(self, document: Document) -> int:
+        """Write another Document, with its structure and without its anchors."""
+        start = self.write(verbatim(document.content))
+        self._spans += (Span(kind, *(offset + start for offset in offsets)) for kind, *offsets in document.spans)
+        return start
+
+    def cover(self, kind: Markup, start: int, end: int) -> None:
+        """Record a construct that runs over several writes."""
+        self._spans.append(Span(kind, start, start, end, end))
+
+    def document(self, title: str = "") -> Document:
+        spans = sorted(self._spans, key=lambda span: (span.start, -span.end))
+        return Document("".join(self._parts), title, anchors=self.anchors, spans=spans)
