@@ -29,7 +29,7 @@ class Program(NamedTuple):
     def locate(self, configured: str) -> str:
         if not (path := shutil.which(configured or bundled(self.name) or self.name)):
             where = f"at {configured} (the {self.name}_path setting)" if configured else "on PATH"
-            raise self._missing(f"{self.name} was not found {where}")
+            raise self.missing(f"{self.name} was not found {where}")
         return str(Path(path).absolute())
 
     def find(self, configured: str, deadline: Deadline) -> str:
@@ -38,7 +38,7 @@ class Program(NamedTuple):
         # The installer has checked the bundled copy's version, and asking would cost a start-up.
         is_unchecked = configured or path != bundled(self.name)
         if is_unchecked and () < (version := self.version(path, deadline)) < self.minimum:
-            raise self._missing(f"{path} is version {dotted(version)}, but {dotted(self.minimum)} or later is needed")
+            raise self.missing(f"{path} is version {dotted(version)}, but {dotted(self.minimum)} or later is needed")
         return path
 
     def version(self, path: str, deadline: Deadline) -> tuple[int, ...]:
@@ -54,7 +54,7 @@ class Program(NamedTuple):
             _versions[identity] = tuple(map(int, found[0].split(b"."))) if found else ()
         return _versions[identity]
 
-    def _missing(self, problem: str) -> MissingProgramError:
+    def missing(self, problem: str) -> MissingProgramError:
         return MissingProgramError(f"{problem}. Install it: `{self.brew}` (macOS) or `{self.apt}` (Debian, Ubuntu).")
 
 

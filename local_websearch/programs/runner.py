@@ -81,6 +81,12 @@ class Child:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
+    def take_stdin(self) -> FileIO:
+        """For a program that is talked to while `finish` runs on another thread. Writes block; the caller closes it."""
+        pipe = self._pipes.pop("stdin")
+        os.set_blocking(pipe.fileno(), True)
+        return pipe
+
     def finish(
         self,
         deadline: Deadline,
