@@ -11,7 +11,7 @@ from local_websearch.cli.tool_command import examples
 from local_websearch.errors import UsageError
 from local_websearch.providers.registry import FETCHERS, PROVIDERS, check_name, search_chain
 from local_websearch.settings.edit import save_key, save_settings
-from local_websearch.settings.files import user_config_file, user_key_file
+from local_websearch.settings.files import is_nowhere, require_home, user_config_file, user_key_file
 from local_websearch.settings.keys import KEY_VARIABLES
 from local_websearch.settings.load import PROJECT_FILE, Config, setting_name, validate
 from local_websearch.settings.model import Settings
@@ -57,12 +57,14 @@ def _summary(loaded: Config) -> dict[str, Any]:
 def config(context: click.Context, as_json: bool) -> None:
     """Show each setting and where it came from, or change one."""
     if context.invoked_subcommand:
+        require_home(user_config_file())
         return
     summary = _summary(configure())
     if as_json:
         write_json(summary)
         return
-    lines = [f"# Your settings file: {summary['file']}", f"# Search order: {', '.join(summary['search_chain'])}"]
+    file = "none, since HOME is not set" if is_nowhere(user_config_file()) else summary["file"]
+    lines = [f"# Your settings file: {file}", f"# Search order: {', '.join(summary['search_chain'])}"]
     for name, setting in summary["settings"].items():
         lines.append(f"{name} = {json.dumps(setting['value'], ensure_ascii=False)}  # {setting['source']}")
     for service, variables in KEY_VARIABLES.items():

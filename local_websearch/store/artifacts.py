@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from local_websearch.programs import cleanup
+from local_websearch.settings.files import temporary_folder
 
 PREFIX = "local-websearch-"
 MAX_AGE_SECONDS = 24 * 3600
@@ -58,7 +59,7 @@ def _remove(path: Path) -> None:
 def sweep() -> None:
     global _made_since_sweep
     with suppress(OSError):
-        candidates = [Path(entry) for entry in os.scandir(tempfile.gettempdir()) if _OUR_FOLDER.fullmatch(entry.name)]
+        candidates = [Path(entry) for entry in os.scandir(temporary_folder()) if _OUR_FOLDER.fullmatch(entry.name)]
         total = 0
         for count, folder in enumerate(sorted(filter(None, map(_inspect, candidates)), reverse=True), 1):
             total += folder.size
@@ -76,7 +77,7 @@ def sweep() -> None:
 def new_folder(holding: str = "") -> Iterator[Path]:
     """A folder that stays only if the block ends well, so that no half-written file is ever left."""
     global _made_since_sweep
-    folder = Path(tempfile.mkdtemp(prefix=PREFIX))
+    folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=temporary_folder()))
     cleanup.watch(folder)
     try:
         yield folder
@@ -110,7 +111,7 @@ def save(files: Mapping[str, Callable[[], bytes]], holding: str = "") -> Path:
     """Write the files to a new folder, or return the one in which this process already saved `holding`."""
     with _lock:
         earlier = next((path for path, held in reversed(_made.items()) if holding and held == holding), None)
-    is_in_place = earlier and earlier.parent == Path(tempfile.gettempdir()) and _inspect(earlier)
+    is_in_place = earlier and earlier.parent == temporary_folder() and _inspect(earlier)
     if earlier and is_in_place and all((earlier / name).exists() for name in files):
         os.utime(earlier)
         return earlier
