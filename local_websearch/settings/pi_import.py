@@ -8,9 +8,9 @@ from typing import Any
 
 from local_websearch.errors import UsageError
 from local_websearch.settings.edit import save_key, save_settings
-from local_websearch.settings.files import read_text, user_config_file, user_key_file
+from local_websearch.settings.files import home_folder, read_text, user_config_file, user_key_file
 from local_websearch.settings.keys import KEY_VARIABLES, find_keys, read_key_file
-from local_websearch.settings.load import PROJECT_SETTINGS, read_toml, validate
+from local_websearch.settings.load import PROJECT_FILE, PROJECT_SETTINGS, read_toml, validate
 from local_websearch.text import one_line
 
 # Newest first: the first file to give a value wins.
@@ -29,19 +29,18 @@ _RENAMED = {
     "aliyun.deepSearchModel": "aliyun_deep_search_model",
     "aliyun.imageSearchModel": "aliyun_image_search_model",
 }
-_SWITCHED_OFF = {
-    ("webSearchProvider", "disabled"): "web_search",
-    ("webFetchProvider", "disabled"): "web_fetch",
-    ("webImageEnabled", "false"): "web_image",
-}
+_SWITCHED_OFF = {("webSearchProvider", "disabled"): "web_search", ("webImageEnabled", "false"): "web_image"}
+# That extension's default, which is no wish to do without the tool.
+_NO_FETCH_PROVIDER = ("webFetchProvider", "disabled")
 _KEYS = {f"{service}ApiKey": service for service in KEY_VARIABLES}
-# A repository may have written a project's file, and what is imported applies everywhere. So it may not
-# choose who sees queries and URLs, nor lift the cap.
-_FROM_A_PROJECT = (PROJECT_SETTINGS - {"search_providers", "fetch_provider", "max_output_bytes"}) | {
-    "smart_query_pi_model",
-    "smart_query_max_tokens",
-    "smart_query_input_percent",
-}
+
+
+def _word(value: Any) -> str:
+    return str(value).strip().lower()
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [folder / name for name in _FILE_NAMES if (folder / name).is_file()]
 
 
 def _entries(path: Path) -> Iterator[tuple[str, Any]]:
@@ -58,6 +57,21 @@ def _entries(path: Path) -> Iterator[tuple[str, Any]]:
             yield name.replace("smartSearch", "smartQuery"), value
 
 
+def _by_hand(path: Path) -> Iterator[str]:
+    """Where each entry of a project's file would go. Only names that we know are repeated."""
+    try:
+        entries = list(_entries(path))
+    except UsageError:
+        return
+    for name, value in entries:
+        setting = "disabled_tools" if (name, _word(value)) in _SWITCHED_OFF else _RENAMED.get(name)
+        if name in _KEYS:
+            yield f"  {name}: if the key is yours, save it with `config set-key {_KEYS[name]}`"
+        elif setting and (name, _word(value)) != _NO_FETCH_PROVIDER:
+            place = f"in the project's {PROJECT_FILE}" if setting in PROJECT_SETTINGS else "with `config set`"
+            yield f"  {name}: if you want it, set {setting} {place}"
+
+
 class PiImport:
     """Reads their files and leaves them alone. What the user has already set here stays."""
 
@@ -68,16 +82,19 @@ class PiImport:
         self._own_settings = read_toml(user_config_file())
         self._own_keys = find_keys(read_key_file(user_key_file()), "")
 
-        agent = Path(os.environ.get("PI_CODING_AGENT_DIR") or "~/.pi/agent").expanduser()
-        for folder in dict.fromkeys(path.resolve() for path in (agent, Path(".pi"), Path(".pi/agent"))):
-            for path in (folder / name for name in _FILE_NAMES if (folder / name).is_file()):
-                self.report.append(f"{path}:")
-                for name, value in _entries(path):
-                    outcome = self._take(name, value, path, trusted=folder == agent.resolve())
-                    self.report.append(f"  {one_line(name, 60)}: {outcome}")
+        agent = Path(os.environ.get("PI_CODING_AGENT_DIR") or home_folder() / ".pi/agent").expanduser().resolve()
+        for path in _files_in(agent):
+            self.report.append(f"{path}:")
+            self.report += [
+                f"  {one_line(name, 60)}: {self._take(name, value, path)}" for name, value in _entries(path)
+            ]
         if found := find_keys(read_key_file(agent / ".env"), ""):
             self.report.append(f"{agent / '.env'}:")
             self.report += [f"  {key.variable}: {self._take_key(name, key.value)}" for name, key in found.items()]
+        # A repository may have written a project's file, and what is imported applies everywhere. So it is only listed.
+        for folder in dict.fromkeys(path.resolve() for path in (Path(".pi"), Path(".pi/agent"))):
+            for path in _files_in(folder) if folder != agent else ():
+                self.report += [f"{path}: not imported, since it belongs to this project.", *_by_hand(path)]
 
     def _take_key(self, service: str, value: str) -> str:
         if service in self._own_keys or service in self._keys:
@@ -85,18 +102,18 @@ class PiImport:
         self._keys[service] = value.strip()
         return f"copied to {user_key_file()}"
 
-    def _take(self, name: str, value: Any, path: Path, *, trusted: bool) -> str:
+    def _take(self, name: str, value: Any, path: Path) -> str:
         if name in _KEYS:
             return self._take_key(_KEYS[name], str(value))
-        if tool := _SWITCHED_OFF.get((name, str(value).strip().lower())):
+        if (name, _word(value)) == _NO_FETCH_PROVIDER:
+            return "skipped, web_fetch needs no provider here"
+        if tool := _SWITCHED_OFF.get((name, _word(value))):
             if "disabled_tools" in self._own_settings:
                 return "skipped, disabled_tools is set already"
             self.settings["disabled_tools"] = sorted({*self.settings.get("disabled_tools", []), tool})
             return f"{tool} added to disabled_tools"
         if not (setting := _RENAMED.get(name)):
             return "skipped, nothing to set"
-        if not trusted and setting not in _FROM_A_PROJECT:
-            return f"skipped, not taken from a project's file; if you want it, use `config set {setting}`"
         if setting in self._own_settings or setting in self.settings:
             return f"skipped, {setting} is set already"
         self.settings |= validate({setting: value}, str(path))

@@ -159,6 +159,5 @@ def test_import_brings_over_the_replaced_tools_settings(configure):
         "disabled_tools": ["web_image"],
         "max_output_bytes": 0,
         "smart_query_pi_model": "a/b",
-        "aliyun_deep_search_model": "qwen-plus",
     }
     assert {name: key.value for name, key in config.keys.items()} == {"exa": "exa-secret", "brave": "brave-secret"}
