@@ -122,10 +122,11 @@ def size_in(text: str | None) -> tuple[int, int] | tuple[None, None]:
 
 
 def is_on_sites(url: str, sites: tuple[str, ...]) -> bool:
-    """Whether the URL is under one of the sites (HOST or HOST/PATH), subdomains included. No sites means any."""
-    authority, _, path = url.lower().partition("://")[2].partition("/")
+    """Whether the URL is under one of the sites (HOST or HOST/WHOLE/SEGMENTS) or a subdomain. None means any."""
+    authority, _, path = re.split("[?#]", url.lower())[0].partition("://")[2].partition("/")
     for host, _, prefix in (site.lower().partition("/") for site in sites):
         names = (f".{authority}", f".{authority.partition(':')[0]}")
-        if any(name.endswith(f".{host}") for name in names) and path.startswith(prefix):
+        is_below = f"/{path}/".startswith(f"/{prefix}".rstrip("/") + "/")
+        if is_below and any(name.endswith(f".{host}") for name in names):
             return True
     return not sites
