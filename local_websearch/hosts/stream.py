@@ -16,7 +16,7 @@ from local_websearch.net.service import Shape
 from local_websearch.programs import cleanup
 from local_websearch.settings.load import Config
 from local_websearch.store import artifacts
-from local_websearch.text import one_line
+from local_websearch.text import one_line, quoted
 from local_websearch.tools.base import registry
 
 _MAX_REPLY_BYTES = 10_000_000
@@ -74,7 +74,7 @@ class Stream:
                     raise WebToolError(self._silence)
                 self._arrival.wait(deadline.next_wait(doing))
         if reply.error:
-            raise WebToolError(one_line(reply.error))
+            raise WebToolError(f"The host's model failed: {quoted(reply.error, 300)}.")
         return Completion(reply.text, reply.cut_off)
 
     def run(self, tool: str, prepare: Callable[[], tuple[Any, Config]], model_name: str | None, context: int) -> int:

@@ -31,6 +31,6 @@ class CommandModel:
         stdin = f"{system}\n\n{prompt}".encode(errors="replace")
         finished = child.finish(deadline, f"waiting for {self.name}", stdin=stdin, max_bytes=1_000_000)
         if finished.code:
-            reason = redact(finished.last_words().encode(), self.config.keys).decode()
+            reason = finished._replace(stderr=redact(finished.stderr.encode(), self.config.keys).decode()).last_words()
             raise WebToolError(f"{self.name} failed: {reason}. Check smart_query_command.")
         return Completion(redact(finished.stdout, self.config.keys).decode(errors="replace"))

@@ -4,7 +4,7 @@ import re
 
 from local_websearch.extract.plain import plain_text
 from local_websearch.extract.text import markdown_document
-from local_websearch.text import one_line
+from local_websearch.text import one_line, quoted
 
 _FENCED = re.compile(r"^[ \t]*+(`{3,}+)[^\n`]*+\n(.*?)(?:^[ \t]*+\1|\Z)", re.MULTILINE | re.DOTALL)
 _INLINE_CODE = re.compile(r"`([^`\n]{2,})`")
@@ -53,7 +53,7 @@ def cited_numbers(answer: str) -> set[int]:
 def answer_notices(answer_is_cut_off: bool, missing: list[str], source_name: str) -> list[str]:
     notices = ["The answer was cut off. Ask for less, or raise smart_query_max_tokens."] if answer_is_cut_off else []
     if missing:
-        listed = "; ".join(f"«{item}»" for item in missing[:5]) + (
+        listed = "; ".join(quoted(item) for item in missing[:5]) + (
             f" and {len(missing) - 5} more" if missing[5:] else ""
         )
         notices.append(f"Unverified: in the answer but not {source_name}: {listed}.")

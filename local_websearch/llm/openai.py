@@ -11,6 +11,7 @@ from local_websearch.llm.base import PromptTooLongError
 from local_websearch.net.chat import ChatReply, Completion
 from local_websearch.net.service import Service, explanation
 from local_websearch.settings.load import Config
+from local_websearch.text import quoted
 
 _OLLAMA_DEFAULT_CONTEXT = 4096
 _TOO_LONG = re.compile(rb"exceed_context_size|context_length_exceeded|context (length|size|window)|too long", re.I)
@@ -75,9 +76,9 @@ class OpenAiModel:
             # OpenAI's reasoning models take only the newer name, which older servers ignore.
             reply = service.post(path, payload | {"max_completion_tokens": max_tokens}, service.bearer())
         if reply.status == 413 or (reply.status == 400 and _TOO_LONG.search(reply.body)):
-            named = _NAMED_CONTEXT.search(reply.body)
+            named, said = _NAMED_CONTEXT.search(reply.body), quoted(explanation(reply), 300)
             raise PromptTooLongError(
-                f"The prompt is too long for {self.name} ({explanation(reply)}). Set smart_query_context_tokens.",
+                f"The prompt is too long for {self.name} ({said}). Set smart_query_context_tokens.",
                 context_tokens=int(named[1]) if named else None,
             )
         if not reply.ok and b"insufficient_quota" in reply.body:

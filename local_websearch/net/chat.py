@@ -25,8 +25,20 @@ class Completion(NamedTuple):
         return self._replace(text=text)
 
 
+class _Part(Shape):
+    type: str
+    text: str = ""
+
+
 class _Message(Shape):
-    content: str | None = None
+    # Mistral's reasoning models send parts, with their thoughts in parts of another type.
+    content: str | list[_Part] | None = None
+
+    @property
+    def text(self) -> str:
+        if isinstance(self.content, list):
+            return "".join(part.text for part in self.content if part.type == "text")
+        return self.content or ""
 
 
 class _Choice(Shape):
@@ -38,4 +50,4 @@ class ChatReply(Shape):
     choices: list[_Choice] = Field(min_length=1)
 
     def completion(self) -> Completion:
-        return Completion(self.choices[0].message.content or "", self.choices[0].finish_reason == "length")
+        return Completion(self.choices[0].message.text, self.choices[0].finish_reason == "length")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode, urljoin, urlsplit
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -25,7 +25,7 @@ from local_websearch.programs import curl
 from local_websearch.programs.http_reply import Reply, SizeLimit
 from local_websearch.settings.keys import KEY_VARIABLES, Key, redact
 from local_websearch.settings.load import Config
-from local_websearch.text import duration, one_line
+from local_websearch.text import duration, quoted, shown_url
 
 _LIMIT = SizeLimit(10, "service's reply")
 _KIND_BY_STATUS: dict[int, type[WebToolError]] = {401: BadKeyError, 402: OutOfCreditError, 429: RateLimitedError}
@@ -50,11 +50,11 @@ def _explanation(data: Any) -> str:
 
 
 def explanation(reply: Reply) -> str:
-    """What an error body says, in one line."""
+    """What an error body says: outside text, to be quoted."""
     try:
-        return one_line(_explanation(json.loads(reply.body)))
+        return _explanation(json.loads(reply.body)).strip()
     except (ValueError, RecursionError):
-        return "" if reply.body.lstrip().startswith(b"<") else one_line(reply.body.decode(errors="replace"))
+        return "" if reply.body.lstrip().startswith(b"<") else reply.body.decode(errors="replace").strip()
 
 
 @dataclass(frozen=True)
@@ -105,13 +105,23 @@ class Service:
             return shape.model_validate_json(reply.body)
         except ValidationError as error:
             first = error.errors()[0]
-            raise self.changed(f"{'.'.join(map(str, first['loc'])) or 'body'}: {first['msg']}") from None
+            place = ".".join(map(str, first["loc"])) or "body"
+            raise self.changed(quoted(f"{place}: {first['msg']}", 120)) from None
 
     def changed(self, detail: str) -> ChangedFormatError:
+        """`detail` is in our own words, or quoted."""
         return ChangedFormatError(
-            f"{self.name} answered in an unknown format ({one_line(detail, 120)}). "
-            f"Check {self.name}_url, or upgrade local-websearch."
+            f"{self.name} answered in an unknown format ({detail}). Check {self.name}_url, or upgrade local-websearch."
         )
+
+    def _target(self, reply: Reply) -> str:
+        """Where a redirect leads, without the parts that may repeat a password, a key or the query."""
+        try:
+            parts = urlsplit(urljoin(self.base_url, location := reply.header("location")))
+        except ValueError:
+            return ""
+        url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}".encode(errors="replace")
+        return f" to {shown_url(redact(url, self.config.keys).decode(), 200)}" if location else ""
 
     def failure(
         self, reply: Reply, kind: type[WebToolError] | None = None, *, said: str = "", wait: float | None = None
@@ -123,7 +133,7 @@ class Service:
         )
         wait = reply.retry_after if wait is None else wait
         said = said or explanation(reply)
-        status = f"(HTTP {reply.status}{f': {one_line(said)}' if said else ''})"
+        status = f"(HTTP {reply.status}{f': {quoted(said, 300)}' if said else ''})"
         if kind is BadKeyError and self.key:
             message = f"{self.name} rejected {self.key.variable} from {self.key.origin} {status}. Replace the key."
         elif kind is BadKeyError:
@@ -136,7 +146,10 @@ class Service:
         elif kind is BlockedError:
             message = f"{self.name} blocked the request {status}."
         elif 300 <= reply.status < 400:
-            message = f"{self.name} redirected {status}, which is never followed. Check {self.name}_url."
+            message = (
+                f"{self.name} redirected{self._target(reply)} (HTTP {reply.status}), which is never followed. "
+                f"Check the {self.name}_url setting."
+            )
         else:
             message = f"{self.name} failed {status}. {'Retry later' if reply.status >= 500 else 'Check the options'}."
         return kind(message, status=reply.status, retry_after=wait)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
 
@@ -11,9 +12,11 @@ from local_websearch.programs.locate import Program
 from local_websearch.programs.runner import Finished
 from local_websearch.programs.spares import spare_or_new
 from local_websearch.settings.model import Settings
-from local_websearch.text import one_line
+from local_websearch.text import quoted
 
 DDGR = Program("ddgr", (2, 1), "brew install ddgr", "sudo apt install ddgr")
+# DuckDuckGo turns away the browser name that older versions send (jarun/ddgr 158, 159).
+ADVISED_VERSION = (2, 2)
 # Not of an empty list, which may be a failure that only stderr tells of.
 _END_OF_RESULTS = b"\n  }\n]\n"
 
@@ -34,9 +37,14 @@ def without_bangs(query: str) -> str:
 
 
 def _environment(settings: Settings, proxy: str | None) -> dict[str, str]:
+    import certifi
+
+    bundle = settings.ca_bundle or os.environ.get("SSL_CERT_FILE") or os.environ.get("CURL_CA_BUNDLE")
+    folder = os.environ.get("SSL_CERT_DIR")
     env = {
-        "SSL_CERT_FILE": settings.ca_bundle or os.environ.get("SSL_CERT_FILE") or os.environ.get("CURL_CA_BUNDLE"),
-        "SSL_CERT_DIR": os.environ.get("SSL_CERT_DIR"),
+        # python.org's Python for macOS comes with no certificates.
+        "SSL_CERT_FILE": bundle if bundle or folder else certifi.where(),
+        "SSL_CERT_DIR": folder,
         # Not --proxy, which would put the proxy's password in argv. "*" stops macOS from supplying a proxy.
         **({"https_proxy": proxy} if proxy else {"no_proxy": "*"}),
     }
@@ -47,12 +55,25 @@ def _raise_for_failure(finished: Finished) -> None:
     # Released versions exit 0 and print [] on any failure. Only stderr tells.
     if error := re.search(r"\[ERROR\] *(.*)", finished.stderr):
         if not (status := re.search(r"HTTP Error (\d{3})", error[1])):
-            raise NetworkError(f"Could not reach DuckDuckGo: {one_line(error[1])}. Check the network and any proxy.")
+            raise NetworkError(f"Could not reach DuckDuckGo: {quoted(error[1], 300)}. Check the network and any proxy.")
         if status[1] in ("202", "403", "418", "429"):
-            raise BlockedError(f"DuckDuckGo blocked the search with a bot check (HTTP {status[1]}).")
+            raise BlockedError(
+                f"DuckDuckGo blocked the search with a bot check (HTTP {status[1]}).", status=int(status[1])
+            )
         raise HttpError(f"DuckDuckGo answered HTTP {status[1]}. Retry later.")
     if finished.code:
         raise WebToolError(f"ddgr failed: {finished.last_words()}. Check it with `local-websearch doctor`.")
+
+
+def _run(argv: list[str], env: dict[str, str], deadline: Deadline) -> list[Entry]:
+    child = spare_or_new(argv, env)
+    entries = TypeAdapter(list[Entry])  # Built while ddgr starts.
+    finished = child.finish(deadline, "waiting for DuckDuckGo", max_bytes=2_000_000, ending=_END_OF_RESULTS)
+    _raise_for_failure(finished)
+    try:
+        return entries.validate_json(finished.stdout)
+    except ValidationError:
+        raise ChangedFormatError("ddgr printed something other than a list of results. Upgrade ddgr.") from None
 
 
 def search(
@@ -71,11 +92,12 @@ def search(
     argv = [DDGR.find(settings.ddgr_path, deadline), "--json", "-n", "0", "--reg", region, "--url-handler", "true"]
     argv += ["--time", period[0]] if period else []
     argv += [] if safe else ["--unsafe"]
-    child = spare_or_new([*argv, "--", without_bangs(query)], _environment(settings, proxy))
-    entries = TypeAdapter(list[Entry])  # Built while ddgr starts.
-    finished = child.finish(deadline, "waiting for DuckDuckGo", max_bytes=2_000_000, ending=_END_OF_RESULTS)
-    _raise_for_failure(finished)
+    words, env = ["--", without_bangs(query)], _environment(settings, proxy)
     try:
-        return entries.validate_json(finished.stdout)
-    except ValidationError:
-        raise ChangedFormatError("ddgr printed something other than a list of results. Upgrade ddgr.") from None
+        return _run([*argv, *words], env, deadline)
+    except BlockedError as block:
+        # A bot check may be aimed only at ddgr's fixed browser name (jarun/ddgr 173). A 429 is aimed at the address.
+        with suppress(WebToolError):
+            if block.details["status"] != 429 and (entries := _run([*argv, "--noua", *words], env, deadline)):
+                return entries
+        raise

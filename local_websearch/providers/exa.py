@@ -12,7 +12,7 @@ from local_websearch.net.service import Service, Shape
 from local_websearch.programs.http_reply import Reply
 from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
 from local_websearch.providers.hits import SNIPPET_CHARS
-from local_websearch.text import one_line
+from local_websearch.text import quoted
 
 _REST_URL, _MCP_URL = "https://api.exa.ai", "https://mcp.exa.ai"
 _CATEGORIES = ("company", "news", "publication", "personal site", "financial report", "people", "pdf", "github")
@@ -81,7 +81,7 @@ def _mcp(tool: str, arguments: Mapping[str, Any], service: Service) -> list[str]
         said = " ".join(texts) or str((message.error or {}).get("message", ""))
         # This one quotes the page's URL, whose words must not be taken for a sign below.
         if said.startswith("Error fetching"):
-            raise UnreadableError(f"exa could not read the page ({one_line(said.rpartition(': ')[2], 80)}).")
+            raise UnreadableError(f"exa could not read the page ({quoted(said.rpartition(': ')[2], 80)}).")
         kinds = {r"rate limit|\(429\)": RateLimitedError, r"api key|\(401\)": BadKeyError}
         kind = next((kind for sign, kind in kinds.items() if re.search(sign, said, re.IGNORECASE)), HttpError)
         raise service.failure(reply, kind, said=said)
@@ -151,13 +151,14 @@ def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage
         text = "\n\n".join(_mcp("web_fetch_exa", {"urls": [url], "maxCharacters": _MAX_PAGE_CHARS}, service))
         head = re.match(r"# ?(.*)\nURL: (\S+)(?:\n(?:Published|Author): .*)*\n*", text)
         if not head:
-            raise UnreadableError(f"exa could not read the page ({one_line(text, 200)}).")
+            raise UnreadableError(f"exa could not read the page ({quoted(text, 200)}).")
         title = "" if head[1] == "(no title)" else head[1]
         return FetchedPage(text[head.end() :], title, head[2], unhonoured={"max_age_hours"})
     found = _rest("/contents", {"urls": [url], "text": True, "maxAgeHours": options.get("max_age_hours")}, service)
     if not found.results:
         errors = [" ".join(map(str, status.error.values())) for status in found.statuses if status.error]
-        raise UnreadableError(f"exa could not read the page ({one_line('; '.join(errors)) or 'no reason given'}).")
+        reasons = quoted("; ".join(errors), 300) if errors else "no reason given"
+        raise UnreadableError(f"exa could not read the page ({reasons}).")
     page = found.results[0]
     return FetchedPage(page.text or "", page.title or "", page.url)
 

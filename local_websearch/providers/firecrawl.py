@@ -3,12 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from local_websearch.errors import HttpError
 from local_websearch.net.service import Service, Shape
 from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
 from local_websearch.providers.locales import base_language
+from local_websearch.text import quoted, shown_url
+
+_CATEGORIES = ("developer", "github", "research", "pdf", "gov")
+_RENAMED_CATEGORIES = {"github": "developer"}
 
 
 class _Item(Shape):
@@ -29,7 +33,11 @@ class _Metadata(Shape):
 
 
 class _Data(Shape):
+    model_config = ConfigDict(extra="allow")
+
     web: list[_Item] | None = None
+    # Web results of that category may come here instead (firecrawl/firecrawl 4550).
+    research: list[_Item] | None = None
     news: list[_Item] | None = None
     images: list[_Item] | None = None
     markdown: str | None = None
@@ -61,22 +69,34 @@ def _hit(item: _Item, query: Query) -> Hit:
     return hit
 
 
+def _items(data: _Data, source: str, service: Service) -> list[_Item]:
+    places = {"web", "research"} if source == "web" else {source}
+    items = [item for name, found in data if name in places for item in found or []]
+    # An empty list may be left out, so "no results" is believed only when nothing else could be the results.
+    others = {name: value for name, value in data if name not in places and value is not None}
+    if places & data.model_fields_set:
+        others = {name: value for name, value in others.items() if value and isinstance(value, list | dict)}
+    if others and not items:
+        raise service.changed(f"{quoted(', '.join(others))} in place of {source} results")
+    return items
+
+
 def search(query: Query, service: Service) -> Answer:
-    category = query.own_choice("category", "firecrawl", ("github", "research", "pdf", "developer", "gov"))
+    category = query.own_choice("category", "firecrawl", _CATEGORIES)
     is_web = query.source == "web"
     tbs = query.own.get("tbs") or (query.period and f"qdr:{query.period[0]}")
     payload = {
         "query": query.text_with_sites,
         "limit": query.max_results,
         "sources": [{"type": query.source}],
-        "categories": [{"type": category}] if category else None,
+        "categories": [{"type": _RENAMED_CATEGORIES.get(category, category)}] if category else None,
         "location": query.own.get("location"),
         "country": query.country,
         "lang": query.language and base_language(query.language),
         "tbs": tbs if is_web else None,
         "safe": query.asks_for_filtering or None,
     }
-    items: list[_Item] = getattr(_post("/v2/search", payload, service), query.source) or []
+    items = _items(_post("/v2/search", payload, service), query.source, service)
     overruled = {"time_range"} if "tbs" in query.own else set()
     return Answer([_hit(item, query) for item in items], overruled if is_web else {"time_range", "tbs"})
 
@@ -94,7 +114,9 @@ def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage
     data = _post("/v2/scrape", payload, service)
     metadata = data.metadata or _Metadata()
     if metadata.status >= 400:
-        raise HttpError(f"HTTP {metadata.status} from {url}, as firecrawl saw it.", status=metadata.status)
+        raise HttpError(f"HTTP {metadata.status} from {shown_url(url)}, as firecrawl saw it.", status=metadata.status)
+    if data.markdown is None and data.model_extra:
+        raise service.changed("no markdown")
     title = " ".join(metadata.title[:1]) if isinstance(metadata.title, list) else metadata.title
     return FetchedPage(data.markdown or "", title or "", metadata.url or "")
 

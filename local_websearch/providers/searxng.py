@@ -5,11 +5,11 @@ from typing import Any
 
 from pydantic import Field
 
-from local_websearch.errors import BlockedError, HttpError
+from local_websearch.errors import BlockedError, HttpError, RateLimitedError
 from local_websearch.net.service import Service, Shape
 from local_websearch.providers.base import Answer, Hit, Provider, Query, size_in
 from local_websearch.providers.locales import locale
-from local_websearch.text import one_line
+from local_websearch.text import quoted
 
 _SAFETY = {"off": 0, "moderate": 1, "strict": 2}
 # Words that SearXNG would take for an engine, a redirect, a language or a time limit: !g, !!g, :has, <3.
@@ -57,9 +57,17 @@ def search(query: Query, service: Service) -> Answer:
     reply = service.get("/search", parameters)
     if reply.status == 403:
         raise HttpError("searxng refused JSON (HTTP 403). Add json to search.formats in its settings.yml.")
+    if reply.status == 429:
+        # A short rest, so that the cure shows at once.
+        raise RateLimitedError(
+            "searxng's limiter refused the request (HTTP 429), as it does JSON clients however long they wait. "
+            "Add this machine's address to pass_ip in its limiter.toml.",
+            status=429,
+            retry_after=reply.retry_after or 10,
+        )
     found = service.parse(reply, _Results)
     if not found.results and found.unresponsive_engines:
-        engines = one_line(", ".join(": ".join(map(str, engine)) for engine in found.unresponsive_engines))
+        engines = quoted(", ".join(": ".join(map(str, engine)) for engine in found.unresponsive_engines), 300)
         # The instance rests its own engines, so it needs little rest from us.
         raise BlockedError(f"searxng's engines were blocked or silent ({engines}).", retry_after=10)
     return Answer([_hit(item, query) for item in found.results])

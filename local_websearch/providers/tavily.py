@@ -10,7 +10,7 @@ from local_websearch.errors import OutOfCreditError, UnreadableError
 from local_websearch.net.service import Service, Shape
 from local_websearch.providers.base import Answer, FetchedPage, Hit, Provider, Query
 from local_websearch.providers.countries import COUNTRY_NAMES
-from local_websearch.text import one_line
+from local_websearch.text import quoted
 
 _MAX_RESULTS = 20
 
@@ -81,8 +81,10 @@ def fetch(url: str, options: Mapping[str, Any], service: Service) -> FetchedPage
         "/extract", {"urls": [url], "format": "markdown", "extract_depth": options.get("extract_depth")}, service
     )
     if not found.results:
-        reasons = one_line("; ".join(failed.error for failed in found.failed_results))
-        raise UnreadableError(f"tavily could not read the page ({reasons or 'no reason given'}).")
+        reasons = "; ".join(failed.error for failed in found.failed_results)
+        raise UnreadableError(
+            f"tavily could not read the page ({quoted(reasons, 300) if reasons else 'no reason given'})."
+        )
     page = found.results[0]
     return FetchedPage(page.raw_content or "", page.title or "", page.url)
 

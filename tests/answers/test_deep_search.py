@@ -151,7 +151,7 @@ def test_a_model_answers_above_the_evidence(results, model):
     [
         (says("Nine tons [1][7]."), "cites [7], which the model was not given"),
         (says("Nine tons."), "cites no passage"),
-        (says('It "lifts ninety tons" [1].'), "not in the evidence: «lifts ninety tons»"),
+        (says('It "lifts ninety tons" [1].'), 'not in the evidence: "lifts ninety tons"'),
         (says("Nine [1]", "length"), "cut off"),
         (Reply({"error": "Slow down"}, 429), "here is the evidence alone"),
     ],

@@ -156,7 +156,7 @@ def test_invented_code_and_quotations_are_flagged(url, model):
     model.routes[CHAT] = says('"The winch lifts nine tons", and "never fails at all". `winch --up`\n```\nwinch -f\n```')
     result = ask(url)
     assert result.details["smart_query"]["unverified"] == ["winch -f", "never fails at all"]
-    assert "Unverified: in the answer but not on the page: «winch -f»" in result.text
+    assert 'Unverified: in the answer but not on the page: "winch -f"' in result.text
 
 
 @pytest.mark.parametrize(

@@ -125,7 +125,7 @@ def test_firecrawl(web):
     assert unhonoured(search("firecrawl", category="github", location="Berlin,Germany", **SHARED)) == ""
     assert web.last.json == {
         **{"query": "harbour site:a.example", "limit": 8, "sources": [{"type": "web"}], "safe": True, "tbs": "qdr:w"},
-        **{"categories": [{"type": "github"}], "location": "Berlin,Germany", "country": "DE", "lang": "de"},
+        **{"categories": [{"type": "developer"}], "location": "Berlin,Germany", "country": "DE", "lang": "de"},
     }
     assert unhonoured(search("firecrawl", tbs="qdr:h", time_range="day")) == "time_range"
     assert web.last.json["tbs"] == "qdr:h"
