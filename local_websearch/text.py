@@ -8,12 +8,14 @@ UNLIMITED = 1 << 60
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\U000e0000-\U000e007f]")
 # What could end a quotation, or a label or one of its fields, with their look-alikes.
 _DELIMITERS = str.maketrans('"“”„‟＂[［]］|｜', "''''''(())//")
+# It ends a line on old systems. Dropped like other control codes, it would join two lines.
+_LONE_RETURN = re.compile(r"\r(?![\r\n]|\Z)")
 _NOT_IN_URL = re.compile(r'[\s"“”„‟＂\[［\]］|｜<>]')
 _IPV6_ORIGIN = re.compile(r"https?://\[[0-9a-f:.]+\]")
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("", text)
+    return _UNPRINTABLE.sub("", _LONE_RETURN.sub("\n", text) if "\r" in text else text)
 
 
 def one_line(text: str, limit: int = 300) -> str:

@@ -26,6 +26,10 @@ _OUTSIDE_VARIABLES = re.compile(
 MEMORY_CAP = 1 << 30
 
 
+def pytest_configure(config):
+    config.addinivalue_line("filterwarnings", "error::local_websearch.store.cache.UnreadableRowWarning")
+
+
 @pytest.fixture(autouse=True)
 def memory_cap(request):
     """Caps the writable memory of this process and of each that it starts. Only Linux enforces such a limit."""

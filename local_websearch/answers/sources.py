@@ -1,22 +1,22 @@
 """Finding and reading the sources for a question, side by side."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
 from local_websearch.call import Call
-from local_websearch.deadline import Deadline, Task
+from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError, WebToolError, as_failure
-from local_websearch.programs.trafilatura import Trafilatura
-from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.net.url import parse_url
+from local_websearch.pages.load import load_page
+from local_websearch.pages.many import Turn, fan_out
+from local_websearch.pages.spec import default_spec
 from local_websearch.providers import local
 from local_websearch.providers.base import Hit, Query, is_on_sites
 from local_websearch.providers.registry import service_for
 from local_websearch.providers.shared_search import search
 from local_websearch.store.snapshot import Snapshot
-from local_websearch.tools.web_fetch import FetchRequest, load_page
+from local_websearch.text import shown_url
 
 # Shares of the time left: for the search, and for one source, so that a hanging one can still be replaced.
 _SEARCH_SHARE, _SOURCE_SHARE = 0.35, 0.45
@@ -34,19 +34,13 @@ class Sources:
 
 
 def _read_next(
-    waiting: Iterator[tuple[int, Hit]],
-    query: Query,
-    sources: Sources,
-    call: Call,
-    deadline: Deadline,
-    pool: Trafilatura,
+    waiting: Iterator[tuple[int, Hit]], query: Query, sources: Sources, call: Call, deadline: Deadline, turn: Turn
 ) -> tuple[int, Snapshot] | None:
     """The first of the remaining results that can be read, with its rank."""
     for place, hit in waiting:
         try:
-            request = FetchRequest.parse({"url": hit.url}, call.settings)
             limit = deadline.within(min(_LONGEST_SOURCE_SECONDS, deadline.remaining() * _SOURCE_SHARE))
-            loaded = load_page(request, call.config, limit, pool)
+            loaded = load_page(default_spec(parse_url(hit.url), call.config), call.config, limit, turn)
             if not is_on_sites(loaded.snapshot.url, query.sites):
                 raise WebToolError("It redirects to a site outside assigned_site_list.")
             if not loaded.snapshot.document.content.strip():
@@ -58,7 +52,7 @@ def _read_next(
             if deadline.remaining() < 0.5:
                 break
         else:
-            sources.notices += [f"{hit.url}: {notice}" for notice in loaded.notices]
+            sources.notices += [f"{shown_url(hit.url, 150)}: {notice}" for notice in loaded.notices]
             call.progress(f"Read {hit.url}")
             return place, loaded.snapshot
     return None
@@ -78,8 +72,13 @@ def gather(query: Query, count: int, provider: str | None, call: Call, deadline:
     if len(hits) < len(found.hits):
         sources.notices.append(f"Dropped {len(found.hits) - len(hits)} results outside assigned_site_list.")
     waiting, readers = iter(list(enumerate(hits))), min(count, len(hits))
-    with closing(TrafilaturaPool(call.settings.trafilatura_path, readers)) as pool:
-        tasks = [Task(partial(_read_next, waiting, query, sources, call, deadline, pool)) for _ in range(readers)]
-        read = [outcome for task in tasks if (outcome := task.result(call.deadline, "reading the sources"))]
+    outcomes = fan_out(
+        lambda _, turn: _read_next(waiting, query, sources, call, deadline, turn),
+        range(readers),
+        call.settings,
+        call.deadline,
+        at_once=readers,
+    )
+    read = [outcome for outcome in outcomes if isinstance(outcome, tuple)]
     sources.pages = list({page.url: page for _, page in sorted(read, key=lambda outcome: outcome[0])}.values())
     return sources

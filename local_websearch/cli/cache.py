@@ -6,7 +6,7 @@ from local_websearch.cli.printing import configure, write
 from local_websearch.deadline import Deadline
 from local_websearch.settings.files import cache_folder
 from local_websearch.store import database, locks
-from local_websearch.store.cache import Cache
+from local_websearch.store.cache import FILE_NAME, Cache
 
 
 @click.group()
@@ -18,9 +18,9 @@ def cache() -> None:
 def info() -> None:
     """Show where the cache is and how full."""
     settings = configure().settings
-    path = cache_folder(settings) / database.FILE_NAME
-    size = path.stat().st_size if path.is_file() else 0
     store = Cache(settings, Deadline(10))
+    path = store.path
+    size = path.stat().st_size if path.is_file() else 0
     count = store.page_count() if size else 0
     state = "turned off" if not settings.cache else f"unreadable ({store.problem})" if count is None else count
     write(f"Path: {path}\nPages: {state}\nSize: {size / (1 << 20):.1f} of {settings.cache_max_mb} MB")
@@ -30,6 +30,6 @@ def info() -> None:
 def clear() -> None:
     """Delete every cached page and search, and end providers' rests."""
     folder = cache_folder(configure().settings)
-    database.delete(folder)
+    database.delete(folder / FILE_NAME)
     locks.delete_all(folder)
     write(f"Cleared the cache in {folder}.")

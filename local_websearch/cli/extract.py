@@ -1,8 +1,5 @@
 """`extract`: local files through the pipeline that reads web pages. Never offered to a model."""
 
-import mimetypes
-import re
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import fields
 from functools import partial
@@ -14,47 +11,23 @@ import click
 from local_websearch.cli.printing import configure, write_bare, write_json
 from local_websearch.cli.tool_command import examples, given_values, option_for
 from local_websearch.deadline import Deadline
-from local_websearch.errors import UnreadableError, UsageError, WebToolError, as_failure
+from local_websearch.errors import UsageError, WebToolError
 from local_websearch.extract.document import Document, ExtractOptions
-from local_websearch.extract.pipeline import Source
-from local_websearch.extract.pipeline import extract as extract_document
-from local_websearch.net.download import PAGE_LIMIT, PDF_LIMIT
+from local_websearch.extract.readers import read
 from local_websearch.net.url import parse_url
-from local_websearch.programs.trafilatura import Trafilatura
-from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.pages.files import file_body
+from local_websearch.pages.many import Turn, fan_out
 from local_websearch.text import one_line
 from local_websearch.tools.base.registry import envelope
 from local_websearch.tools.web_fetch import FetchRequest
 
 _OPTIONS = [option.name for option in fields(ExtractOptions)]
-_SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html", "xml": ".xml"}
-# Enough to keep trafilatura busy. More would only compete for the interpreter.
-_FILES_AT_ONCE = 6
+_SUFFIXES = {"markdown": ".md", "text": ".txt", "html": ".html", "xml": ".xml", "links": ".txt"}
 _SECONDS_A_FILE = 120
 
 
-def _source(name: str, url: str) -> Source:
-    try:
-        with click.open_file(name, "rb") as file:
-            body = file.read(PDF_LIMIT.size + 1)
-    except OSError as error:
-        raise UsageError(f"Can't read it: {error.strerror}.") from None
-    # With no type from its name, markup anywhere near the start makes it HTML: a fragment has no <html>.
-    has_markup = b"%PDF-" not in body[:1024] and re.match(rb"[\s\0\xef\xbb\xbf\xfe\xff]*<", body)
-    source = Source(body, url, mimetypes.guess_type(name)[0] or ("text/html" if has_markup else ""), name=name)
-    limit = PDF_LIMIT if source.kind == "pdf" else PAGE_LIMIT
-    if len(body) > limit.size:
-        raise limit._replace(advice="").error()
-    if source.kind == "binary":
-        raise UnreadableError("It is not HTML, a PDF or text. If it is compressed, unpack it first.")
-    return source
-
-
-def _read(name: str, url: str, options: ExtractOptions, runner: Trafilatura) -> Document | WebToolError:
-    try:
-        return extract_document(_source(name, url), options, runner, Deadline(_SECONDS_A_FILE, advice=""))
-    except Exception as error:
-        return as_failure(error)
+def _read(url: str, options: ExtractOptions, name: str, turn: Turn) -> Document:
+    return read(file_body(name, url), options, turn.trafilatura, Deadline(_SECONDS_A_FILE, turn.deadline, advice=""))
 
 
 def _targets(names: tuple[str, ...], folder: Path, suffix: str) -> dict[str, Path]:
@@ -99,14 +72,9 @@ def extract(files: tuple[str, ...], url: str, out_dir: Path | None, as_json: boo
     options = FetchRequest.parse({"url": url, **given_values(values)}, settings).extract_options()
     base = str(parse_url(url)) if url else ""
     targets = _targets(files, out_dir, _SUFFIXES[options.format]) if out_dir else {}
-    code, path = 0, settings.trafilatura_path
-    with closing(TrafilaturaPool(path, len(files)) if len(files) > 1 else Trafilatura(path)) as runner:
-        threads = ThreadPoolExecutor(_FILES_AT_ONCE)
-        try:
-            outcomes = threads.map(partial(_read, url=base, options=options, runner=runner), files)
-            for name, outcome in zip(files, outcomes, strict=True):
-                _report(name, outcome, targets.get(name), as_json)
-                code = max(code, outcome.exit_code if isinstance(outcome, WebToolError) else 0)
-        finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+    code = 0
+    with closing(fan_out(partial(_read, base, options), files, settings, Deadline())) as outcomes:
+        for name, outcome in zip(files, outcomes, strict=True):
+            _report(name, outcome, targets.get(name), as_json)
+            code = max(code, outcome.exit_code if isinstance(outcome, WebToolError) else 0)
     return code

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from local_websearch.errors import TooLargeError
 
 Extractor = Literal["auto", "trafilatura", "full"]
-Format = Literal["markdown", "text", "html", "xml"]
+Format = Literal["markdown", "text", "html", "xml", "links"]
 
 # A small body can stand for a huge text: a long base address under many links, or an archive.
 MAX_CHARS = 20_000_000
@@ -79,6 +79,10 @@ class Document:
     spans: list[Span] = field(default_factory=list)
     # Another try may give more, since time ran out or a program failed. The cache reads the body again.
     is_provisional: bool = False
+    # Each line stands alone, so focus and find_text filter the lines.
+    is_list: bool = False
+    # A user's key was masked in it, so its body still holds one and must not be stored.
+    hides_a_key: bool = False
 
 
 def check_size(characters: int) -> None:

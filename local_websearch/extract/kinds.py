@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import Literal
 
-Kind = Literal["html", "markdown", "text", "pdf", "binary"]
+Kind = Literal["html", "markdown", "text", "pdf", "sections", "binary"]
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/pdf")

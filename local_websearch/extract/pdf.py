@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError
 from local_websearch.extract.document import Document
 from local_websearch.extract.markup import Writer, heading
+from local_websearch.extract.readers import Job
 from local_websearch.programs.pdf import read_pdf
 
 # PDFium reports a hyphen at a line's end as one of these, and drops the line break.
 _LINE_END_HYPHENS = str.maketrans({"\x02": "-\n", "\ufffe": "-\n", "\r": ""})
 
 
-def pdf_document(body: bytes, deadline: Deadline) -> Document:
-    pdf = read_pdf(body, deadline)
+def read_pdf_body(job: Job) -> Document:
+    pdf = read_pdf(job.body.data, job.deadline)
     texts = [page.translate(_LINE_END_HYPHENS).strip() for page in pdf.pages]
     if not any(texts):
         raise UnreadableError("The PDF has no text layer: it is probably a scan. web_get saves the file, for OCR.")

@@ -5,6 +5,7 @@ import re
 from contextlib import suppress
 
 from local_websearch.extract.document import Document, Markup
+from local_websearch.extract.readers import Job
 from local_websearch.extract.scanner import scan
 
 
@@ -27,3 +28,17 @@ def markdown_document(text: str, title: str = "") -> Document:
     declared = re.search(r"""^title: *["']?(.+?)["']?\r?$""", text[:2000], re.MULTILINE)
     top = next((text[span.inner_start : span.inner_end] for span in spans[:100] if span.kind is Markup.H1), "")
     return Document(text, title or (declared[1] if declared else top), spans=spans)
+
+
+def _lines(job: Job) -> str:
+    """Line ends stay, since the text may be a patch, unless they are CR alone, which nothing else takes for one."""
+    text = decode(job.body.data, job.body.charset)
+    return text if "\n" in text.rstrip() else re.sub(r"\r(?!\n)", "\n", text)
+
+
+def read_text(job: Job) -> Document:
+    return Document(_lines(job), is_markdown=False)
+
+
+def read_markdown(job: Job) -> Document:
+    return markdown_document(_lines(job))

@@ -1,6 +1,6 @@
 """Guarded GET: every hop is resolved, judged and pinned anew."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple
 
@@ -9,15 +9,20 @@ from local_websearch.errors import NetworkError, WebToolError
 from local_websearch.net.guard import Hop
 from local_websearch.net.proxy import proxy_for
 from local_websearch.net.resolve import check
+from local_websearch.net.site_keys import key_for_request
 from local_websearch.net.url import Url
 from local_websearch.programs import curl
 from local_websearch.programs.http_reply import LimitRule, Reply, SizeLimit
+from local_websearch.settings.load import Config
 from local_websearch.settings.model import Settings
+from local_websearch.settings.site_keys import SiteKey, mask, mask_file, masked_text
+from local_websearch.text import shown_url
 
 MAX_REDIRECTS = 5
 PAGE_LIMIT = SizeLimit(10, "page", "web_get saves up to 100 MB to a file.")
 PDF_LIMIT = SizeLimit(50, "PDF", "web_get saves up to 100 MB to a file.")
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
+_SEVERAL_SITES = "null"
 
 
 class Download(NamedTuple):
@@ -38,20 +43,43 @@ def page_limit(reply: Reply, start: bytes) -> SizeLimit:
 class Downloader:
     """The requests of one fetch. They share a deadline, cookies and the allowance of redirects."""
 
-    settings: Settings
+    config: Config
     deadline: Deadline
     # URL -> the conditional headers of its cached copy.
     validators: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # The origin whose script or redirect asks, when it is not the caller. It can use no other site's key.
+    on_behalf_of: str | None = None
+    # Asked before each request of `get`. It may wait, or raise.
+    admit: Callable[[Url], None] = lambda url: None
     hops: list[Hop] = field(default_factory=list)
+    keys_used: set[SiteKey] = field(default_factory=set)
     _redirects: int = 0
     _cookies: list[tuple[str, str]] = field(default_factory=list)
+
+    @property
+    def settings(self) -> Settings:
+        return self.config.settings
+
+    def for_share(self, share: float) -> "Downloader":
+        """For a try that may fail, and must leave time for another. `adopt` it if it doesn't."""
+        limit = self.deadline.within(self.deadline.remaining() * share)
+        return Downloader(self.config, limit, self.validators, self.on_behalf_of, self.admit)
+
+    def adopt(self, other: "Downloader") -> None:
+        self.hops += [hop for hop in other.hops if hop not in self.hops]
+        self.keys_used |= other.keys_used
 
     def get(
         self, url: Url, accept: str = "*/*", limit: SizeLimit | None = None, into: IO[bytes] | None = None
     ) -> Download:
-        rule: LimitRule = (lambda _reply, _start: limit) if limit else page_limit
         while True:
-            reply = curl.send(self._request(url, accept, rule, limit or PDF_LIMIT), self.settings, self.deadline, into)
+            self.admit(url)
+            headers = {"Accept": accept, **self.validators.get(str(url), {})}
+            if self._cookies:
+                from local_websearch.net.cookies import cookie_header
+
+                headers["Cookie"] = cookie_header(str(url), self._cookies)
+            reply = self.exchange(url, headers, limit=limit, into=into)
             if cookies := reply.headers.get("set-cookie"):
                 self._cookies.append((str(url), cookies))
             if reply.status == 304 and self.validators.get(str(url)):
@@ -64,21 +92,45 @@ class Downloader:
         self._redirects += 1
         if self._redirects > MAX_REDIRECTS:
             raise WebToolError(
-                f"Gave up at the limit of {MAX_REDIRECTS} redirects, at {source}. The site may loop or need a login."
+                f"Gave up at the limit of {MAX_REDIRECTS} redirects, at {shown_url(str(source), 300)}. "
+                "The site may loop or need a login."
             )
-        return source.follow(location)
+        target = source.follow(location)
+        if target.authority != source.authority:
+            self.on_behalf_of = source.origin if self.on_behalf_of is None else _SEVERAL_SITES
+        return target
 
-    def _request(self, url: Url, accept: str, rule: LimitRule, largest: SizeLimit) -> curl.Request:
+    def exchange(
+        self,
+        url: Url,
+        headers: Mapping[str, str],
+        *,
+        method: str = "",
+        body: bytes | None = None,
+        limit: SizeLimit | None = None,
+        into: IO[bytes] | None = None,
+    ) -> Reply:
+        """One request, to an address that has just passed the guard. A redirect is returned as it is."""
         if self.settings.offline:
-            raise NetworkError(f"The offline setting is on, and there is no cached copy of {url} with these options.")
+            raise NetworkError(f"The offline setting is on, and the cache has no copy of {shown_url(str(url), 300)}.")
         hop = check(url, self.settings, self.deadline)
         if hop not in self.hops:
             self.hops.append(hop)
-        headers = {"Accept": accept, **self.validators.get(str(url), {})}
-        if self._cookies:
-            from local_websearch.net.cookies import cookie_header
-
-            headers["Cookie"] = cookie_header(str(url), self._cookies)
         proxy = proxy_for(url.scheme, url.host, url.port, self.settings)
+        key = key_for_request(url, hop, self.config, is_proxied=bool(proxy))
+        if key and self.on_behalf_of in (None, url.origin):
+            headers = {**headers, **key.headers()}
+            self.keys_used.add(key)
+        rule: LimitRule = (lambda _reply, _start: limit) if limit else page_limit
         pin = None if proxy else (hop.addresses, url.port)
-        return curl.Request(str(url), rule, headers, pin=pin, proxy=proxy, ceiling=largest.size)
+        request = curl.Request(str(url), rule, headers, body, method, pin, proxy, (limit or PDF_LIMIT).size)
+        return self._without_keys(curl.send(request, self.settings, self.deadline, into), into)
+
+    def _without_keys(self, reply: Reply, file: IO[bytes] | None) -> Reply:
+        """Before anything else sees the reply, so that an echo can't even leave in a redirect's address."""
+        if not (keys := self.config.site_keys):
+            return reply
+        if file:
+            mask_file(file, keys)
+        headers = {name: masked_text(value, keys) for name, value in reply.headers.items()}
+        return Reply(reply.status, headers, mask(reply.body, keys))

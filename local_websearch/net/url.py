@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from urllib.parse import quote, urljoin
 
-from local_websearch.errors import RefusedError, UsageError
-from local_websearch.text import one_line
+from local_websearch.errors import RefusedError, UsageError, WebToolError
+from local_websearch.text import quoted
 
 MAX_URL_BYTES = 8192
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -24,9 +24,12 @@ class Url:
     fragment: str = ""
 
     @property
+    def host_and_port(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
     def authority(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else self.host
-        return host if self.port == _DEFAULT_PORTS[self.scheme] else f"{host}:{self.port}"
+        return self.host_and_port.removesuffix(f":{_DEFAULT_PORTS[self.scheme]}")
 
     @property
     def origin(self) -> str:
@@ -35,6 +38,11 @@ class Url:
     @property
     def path(self) -> str:
         return self.target.partition("?")[0]
+
+    @property
+    def route(self) -> str:
+        """The fragment, if it names a page of a scripted site: `#/guide` or `#!guide`."""
+        return self.fragment if self.fragment.startswith(("/", "!")) else ""
 
     def __str__(self) -> str:
         """The URL as it is requested: without the fragment."""
@@ -45,7 +53,8 @@ class Url:
         try:
             found = parse_url(urljoin(str(self), reference.strip()))
         except (UsageError, RefusedError, ValueError) as error:
-            raise RefusedError(f"{self.authority} redirects to a URL that can't be followed. {error}") from None
+            why = error.message if isinstance(error, WebToolError) else "It is not a valid URL."
+            raise RefusedError(f"{self.authority} redirects to a URL that can't be followed. {why}") from None
         return replace(found, fragment=found.fragment or self.fragment)
 
 
@@ -62,7 +71,7 @@ def parse_host(written: str) -> str:
     host = written.lower()
     if ":" in host or host.startswith("["):
         if "%" in host or not is_address(literal := host.removeprefix("[").removesuffix("]")) or ":" not in literal:
-            raise RefusedError(f"Refused {one_line(written, 80)}: not a plain IPv6 address (rule: host-spelling).")
+            raise RefusedError(f"Refused {quoted(written, 80)}: not a plain IPv6 address (rule: host-spelling).")
         return str(ipaddress.ip_address(literal))
     if not host.isascii():
         import idna  # The standard codec follows IDNA 2003, which sends faß.de to fass.de.
@@ -70,18 +79,16 @@ def parse_host(written: str) -> str:
         try:
             host = idna.encode(host, uts46=True).decode()
         except UnicodeError:
-            raise UsageError(f"{one_line(written, 80)} is not a valid host name.") from None
+            raise UsageError(f"{quoted(written, 80)} is not a valid host name.") from None
     host = host.removesuffix(".")
     if len(host) > 253 or not re.fullmatch(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*", host):
         if "%" in host or "\\" in host:
-            raise RefusedError(f"Refused {one_line(written, 80)}: an escaped host name (rule: host-spelling).")
-        raise UsageError(
-            f"{one_line(written, 80)!r} is not a valid host name. Give a URL such as https://example.com/."
-        )
+            raise RefusedError(f"Refused {quoted(written, 80)}: an escaped host name (rule: host-spelling).")
+        raise UsageError(f"{quoted(written, 80)} is not a valid host name. Give a URL such as https://example.com/.")
     is_numeric = re.fullmatch(r"[0-9]+|0x[0-9a-f]*", host.rpartition(".")[2])
     if is_numeric and not (is_address(host) and host == written):
         raise RefusedError(
-            f"Refused {one_line(written, 80)}: programs disagree on which address it means (rule: numeric-host). "
+            f"Refused {quoted(written, 80)}: programs disagree on which address it means (rule: numeric-host). "
             "Write it as four decimal numbers."
         )
     return host
@@ -94,7 +101,7 @@ def _split_scheme(text: str) -> tuple[str | None, str]:
     scheme, rest = named[1].lower(), text[named.end() :]
     if scheme not in _DEFAULT_PORTS:
         raise RefusedError(
-            f"Refused {one_line(scheme, 40)}: only http and https URLs are fetched (rule: scheme). "
+            f"Refused {quoted(scheme, 40)}: only http and https URLs are fetched (rule: scheme). "
             "For a local file, use `local-websearch extract`."
         )
     if not re.match(r"//[^/]", rest):

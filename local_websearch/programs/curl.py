@@ -15,7 +15,7 @@ from local_websearch.programs.http_reply import BodyWriter, LimitRule, Reply
 from local_websearch.programs.locate import Program
 from local_websearch.programs.runner import SIDE_INPUT, SIDE_OUTPUT, Child, Finished
 from local_websearch.settings.model import Settings
-from local_websearch.text import one_line
+from local_websearch.text import one_line, quoted
 from local_websearch.version import __version__
 
 CURL = Program("curl", (7, 68), "brew install curl", "sudo apt install curl")
@@ -48,6 +48,8 @@ class Request:
     limit: LimitRule
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     body: bytes | None = None
+    # Empty is GET, or POST when there is a body.
+    method: str = ""
     # The only addresses, and the port, that curl may connect to.
     pin: tuple[tuple[str, ...], int] | None = None
     proxy: str | None = field(default=None, repr=False)
@@ -66,9 +68,10 @@ def user_agent(settings: Settings) -> str:
 
 
 def _config(request: Request, settings: Settings) -> bytes:
-    headers = {"User-Agent": user_agent(settings), "Accept-Encoding": "gzip", "Expect": "", **request.headers}
+    defaults = {"User-Agent": user_agent(settings), "Accept-Encoding": "gzip", "Expect": ""}
+    headers = {name.lower(): (name, value) for name, value in (*defaults.items(), *request.headers.items())}
     lines = [config_line("url", request.url)]
-    lines += [config_line("header", f"{name}: {value}".strip()) for name, value in headers.items()]
+    lines += [config_line("header", f"{name}: {value}".strip()) for name, value in headers.values()]
     if request.proxy:
         lines.append(config_line("proxy", request.proxy))
     return "".join(lines).encode(errors="surrogateescape")
@@ -88,7 +91,13 @@ def _arguments(request: Request, settings: Settings, seconds: float) -> list[str
         arguments += ["--connect-to", f"::pinned.invalid:{port}", "--resolve", f"pinned.invalid:{port}:{listed}"]
     if settings.ca_bundle:
         arguments += ["--cacert", settings.ca_bundle]
-    if request.body is not None:
+    if request.method == "HEAD":
+        arguments += ["--head", "--output", os.devnull]
+    elif request.method:
+        if not re.fullmatch(r"[A-Za-z]{1,20}", request.method):
+            raise UsageError("The request's method is not a word.")
+        arguments += ["--request", request.method]
+    if request.body is not None and request.method != "HEAD":
         arguments += ["--data-binary", f"@{SIDE_INPUT}"]
     return [*arguments, "--config", "-"]
 
@@ -103,14 +112,14 @@ def _failure(request: Request, finished: Finished, reply: Reply) -> WebToolError
     reason = one_line(said[1], 200).replace("pinned.invalid", host.partition(":")[0]) if said else finished.last_words()
     reason = re.sub(r"[^\s/']+@", "", reason)  # A proxy's password.
     summary = _FAILURES.get(finished.code, "curl got no reply from {host}. Retry, or run `local-websearch doctor`")
-    return NetworkError(f"{summary.format(host=host)} (curl: {reason}).")
+    return NetworkError(f"{summary.format(host=host)} (curl: {quoted(reason, 200)}).")
 
 
 def _off_pin(request: Request, finished: Finished) -> RefusedError | None:
     reported = finished.stderr.rpartition("\n")[2].strip()
     if not request.pin or any(_same_address(reported, pinned) for pinned in request.pin[0]):
         return None
-    return RefusedError(f"curl reports connecting to {one_line(reported, 60)!r}, not to a checked address.")
+    return RefusedError(f"curl reports connecting to {quoted(reported, 60)}, not to a checked address.")
 
 
 def _same_address(first: str, second: str) -> bool:
@@ -159,7 +168,11 @@ def send(request: Request, settings: Settings, deadline: Deadline, into: IO[byte
     """The reply, with its body in memory or else written to `into`."""
     buffer = io.BytesIO()
     reply = _exchange(request, settings, deadline, into or buffer, curl_unpacks=False)
-    if reply.header("content-encoding").lower() in ("br", "zstd", "deflate") and request.body is None:
+    if (
+        reply.header("content-encoding").lower() in ("br", "zstd", "deflate")
+        and request.body is None
+        and request.method in ("", "GET")
+    ):
         # Some servers send these unasked.
         reply = _exchange(request, settings, deadline, into or buffer, curl_unpacks=True)
     reply.body = buffer.getvalue()

@@ -136,7 +136,31 @@ class Child:
                 self.kill()
         return Finished(self._process.returncode, bytes(stdout), stderr.decode(errors="replace"))
 
-    def _exchange(self, unsent: dict[str, memoryview], deadline: Deadline, doing: str) -> Iterator[tuple[str, bytes]]:
+    def ask(self, request: bytes, ending: bytes, deadline: Deadline, doing: str, *, max_bytes: int) -> Finished:
+        """For a program that serves one request after another: its output up to `ending`, with code 0.
+
+        It then waits for the next. If it ends without answering, the code is not 0. On an error it is killed.
+        """
+        stdout, stderr = bytearray(), bytearray()
+        try:
+            for channel, chunk in self._exchange({"stdin": memoryview(request)}, deadline, doing, closes_input=False):
+                if channel == "stderr":
+                    stderr[:] = (stderr + chunk)[-_MAX_STDERR:]
+                    continue
+                stdout += chunk
+                if len(stdout) > max_bytes:
+                    raise TooLargeError(f"{self.name} printed more than the limit of {max_bytes:,} bytes.")
+                if stdout.endswith(ending):
+                    return Finished(0, bytes(stdout[: -len(ending)]), "")
+        except BaseException:
+            self.kill()
+            raise
+        self.kill()
+        return Finished(self._process.returncode or 1, b"", stderr.decode(errors="replace"))
+
+    def _exchange(
+        self, unsent: dict[str, memoryview], deadline: Deadline, doing: str, *, closes_input: bool = True
+    ) -> Iterator[tuple[str, bytes]]:
         """Write the inputs, and yield each channel's output as it comes."""
         with selectors.DefaultSelector() as selector:
             for channel, pipe in self._pipes.items():
@@ -156,7 +180,8 @@ class Child:
                             unsent[channel] = memoryview(b"")
                         if not unsent[channel]:
                             selector.unregister(pipe)
-                            pipe.close()
+                            if closes_input:
+                                pipe.close()
                     elif chunk := pipe.read(_CHUNK):
                         yield channel, chunk
                     elif chunk is not None:
@@ -165,11 +190,6 @@ class Child:
     def _close_pipes(self) -> None:
         while self._pipes:
             self._pipes.popitem()[1].close()
-
-    def interrupt(self) -> None:
-        """End a `finish` that is running on another thread."""
-        if self._pipes:
-            cleanup.destroy(self._process.pid)
 
     def kill(self) -> None:
         if self._pipes:

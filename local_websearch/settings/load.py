@@ -9,9 +9,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from local_websearch.errors import UsageError
-from local_websearch.settings.files import read_text, user_config_file, workspace_file
+from local_websearch.settings.files import user_config_file, workspace_file
 from local_websearch.settings.keys import Key, load_keys
 from local_websearch.settings.model import Settings, is_list
+from local_websearch.settings.site_keys import SiteKey, load_site_keys
+from local_websearch.settings.toml_file import toml_table
 from local_websearch.text import did_you_mean, one_line
 
 PROJECT_FILE = ".local-websearch.toml"
@@ -39,6 +41,7 @@ class Config:
     # The project's choice of search providers. Only the registry knows which of them the user enabled.
     project_providers: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    site_keys: tuple[SiteKey, ...] = ()
 
 
 def setting_name(written: str) -> str:
@@ -62,14 +65,7 @@ def validate(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    if not (text := read_text(path)):
-        return {}
-    import tomllib
-
-    try:
-        return {setting_name(name): value for name, value in tomllib.loads(text).items()}
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{path} is not valid TOML: {one_line(str(error))}.") from None
+    return {setting_name(name): value for name, value in toml_table(path).items()}
 
 
 def _project_layer(path: Path, user: Settings, warnings: list[str]) -> dict[str, Any]:
@@ -121,4 +117,5 @@ def load_config(flags: Mapping[str, Any] | None = None) -> Config:
         origins |= dict.fromkeys(layer, origin)
     if any("search_providers" in layer for _, layer in above):
         project_providers = []
-    return Config(Settings.model_validate(values), load_keys(warnings), origins, project_providers, warnings)
+    settings = Settings.model_validate(values)
+    return Config(settings, load_keys(warnings), origins, project_providers, warnings, load_site_keys())

@@ -5,7 +5,7 @@ from typing import Any
 from local_websearch.call import Call, Result
 from local_websearch.errors import UsageError
 from local_websearch.extract.kinds import is_html_type
-from local_websearch.pages.snapshots import Loaded
+from local_websearch.pages.load import Loaded
 from local_websearch.passages.fragments import anchor_offset, line_range
 from local_websearch.passages.outline import outline
 from local_websearch.passages.structure import Structure
@@ -37,6 +37,7 @@ class Reading:
         else:
             self._selections = self._select(call)
             self._saved = save_document(snapshot.document, snapshot.content_hash)
+        self._saved.paths |= {"raw": str(snapshot.original)} if snapshot.original else {}
         self._notices += self._saved.notices
         if not self._selections and not self._saved.main:
             self._selections = [self._window()]

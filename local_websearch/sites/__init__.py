@@ -2,8 +2,9 @@
 
 import importlib
 from collections.abc import Callable
+from typing import NamedTuple
 
-from local_websearch.extract.document import Document
+from local_websearch.extract.body import Body
 from local_websearch.net.download import Downloader
 from local_websearch.net.url import Url
 
@@ -14,10 +15,15 @@ _READERS = (
 )
 
 
-def reader_for(url: Url) -> tuple[str, Callable[[Downloader], Document]] | None:
-    """The site's name and a function that reads this URL, if it is one that a reader knows."""
+class Match(NamedTuple):
+    via: str
+    # Gives the body, and notices about it.
+    read: Callable[[Downloader], tuple[Body, list[str]]]
+
+
+def reader_for(url: Url) -> Match | None:
     for name, module, words in _READERS:
         is_likely = any(word in url.host for word in words)
         if is_likely and (reader := importlib.import_module(f"{__name__}.{module}").reader_for(url)):
-            return name, reader
+            return Match(f"{name}'s API", reader)
     return None

@@ -15,7 +15,7 @@ from local_websearch.programs.http_reply import Reply
 from local_websearch.settings.files import cache_folder
 from local_websearch.store.cache import key_for
 from local_websearch.store.pacing import Pace, shared_pace
-from local_websearch.text import duration, one_line
+from local_websearch.text import duration, quoted
 
 _DEFAULT_REST = 60
 
@@ -55,8 +55,8 @@ class Api(NamedTuple):
         if (seconds := _rest_asked_for(reply)) is not None:
             self.rest(seconds)
             raise RateLimitedError(f"rate-limited for {duration(seconds)} (HTTP {reply.status}).")
-        said = one_line(explanation(reply), 80)
-        raise HttpError(f"HTTP {reply.status}{f' ({said})' if said else ''}.")
+        said = explanation(reply)
+        raise HttpError(f"HTTP {reply.status}{f' ({quoted(said, 80)})' if said else ''}.")
 
 
 def parse(reply: Reply, shape: type[ShapeT]) -> ShapeT:

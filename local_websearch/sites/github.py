@@ -7,14 +7,13 @@ from functools import partial
 from pydantic import RootModel
 
 from local_websearch.errors import UnreadableError
-from local_websearch.extract.document import Document
-from local_websearch.extract.kinds import kind_of
-from local_websearch.extract.text import decode, markdown_document
+from local_websearch.extract.body import Body
+from local_websearch.extract.sections import Section, sections_body
+from local_websearch.extract.text import decode
 from local_websearch.net.download import Downloader
 from local_websearch.net.service import Shape
 from local_websearch.net.url import Url
 from local_websearch.sites.api import Api, parse
-from local_websearch.sites.thread import Post, thread
 
 _JSON = "application/vnd.github+json"
 _PAGE_SIZE, _MAX_PAGES = 100, 5
@@ -45,16 +44,12 @@ class _Comment(Shape):
     # Once a later commit has changed that line, only this is set.
     original_line: int | None = None
 
-    def post(self, role: str, anchor: str) -> Post:
+    def post(self, role: str, anchor: str) -> Section:
         line = f":{self.line}" if self.line else f":{self.original_line} (outdated)" if self.original_line else ""
         place = f"on {self.path}{line}" if self.path else ""
         author = f"{role} by {self.user.login if self.user else 'ghost'}"
         facts = [author, place, self.state.lower().replace("_", " "), (self.submitted_at or self.created_at)[:10]]
-        return Post(
-            ", ".join(filter(None, facts)),
-            markdown_document((self.body or "").replace("\r\n", "\n").lstrip("\n").rstrip()),
-            f"{anchor}{self.id}",
-        )
+        return Section(", ".join(filter(None, facts)), self.body or "", anchor=f"{anchor}{self.id}")
 
 
 class _PullRequest(Shape):
@@ -71,26 +66,19 @@ class _Comments(RootModel[list[_Comment]], defer_build=True):
     pass
 
 
-def _file(repository: str, path: str, downloader: Downloader) -> Document:
+def _file(repository: str, path: str, downloader: Downloader) -> tuple[Body, list[str]]:
     reply = Api(downloader.settings.github_raw_url, downloader).get(f"/{repository}/{path}", "*/*")
-    kind = kind_of(reply.body, "text/plain", reply.charset, path)
-    if kind == "pdf":
-        from local_websearch.extract.pdf import pdf_document
-
-        return pdf_document(reply.body, downloader.deadline)
-    if kind == "binary":
+    body = Body(reply.body, "", "text/plain", reply.charset, path, f"{repository}/{path}")
+    if body.kind == "binary":
         raise UnreadableError(f"not text. The file is at https://raw.githubusercontent.com/{repository}/{path}")
-    text, title = decode(reply.body, reply.charset), f"{repository}/{path}"
-    return markdown_document(text, title) if kind == "markdown" else Document(text, title, is_markdown=False)
+    return body, []
 
 
-def _readme(repository: str, downloader: Downloader) -> Document:
+def _readme(repository: str, downloader: Downloader) -> tuple[Body, list[str]]:
     api = Api(downloader.settings.github_url, downloader)
     reply = api.get(f"/repos/{repository}/readme", "application/vnd.github.raw+json")
-    document = markdown_document(decode(reply.body, reply.charset), f"{repository}: README")
-    document.anchors["readme"] = 0
-    document.notices.append(f"Its relative links are under https://github.com/{repository}/blob/HEAD/.")
-    return document
+    body = sections_body(f"{repository}: README", [Section("", decode(reply.body, reply.charset), anchor="readme")], "")
+    return body, [f"Its relative links are under https://github.com/{repository}/blob/HEAD/."]
 
 
 def _all_comments(path: str, api: Api, notices: list[str]) -> list[_Comment]:
@@ -105,7 +93,7 @@ def _all_comments(path: str, api: Api, notices: list[str]) -> list[_Comment]:
     return comments
 
 
-def _discussion(repository: str, number: str, downloader: Downloader) -> Document:
+def _discussion(repository: str, number: str, downloader: Downloader) -> tuple[Body, list[str]]:
     api, base = Api(downloader.settings.github_url, downloader), f"/repos/{repository}"
     issue = parse(api.get(f"{base}/issues/{number}", _JSON), _Issue)
     lists = [(f"issues/{number}/comments", "Comment", "issuecomment-")] if issue.comments != 0 else []
@@ -122,10 +110,11 @@ def _discussion(repository: str, number: str, downloader: Downloader) -> Documen
     ]
     first = issue.post("Pull request" if issue.pull_request else "Issue", "issue-")
     replies = [post for _, post in sorted(dated, key=lambda entry: entry[0])]
-    return thread(f"{issue.title} ({repository}#{number})", [first, *replies], notices)
+    title = f"{issue.title} ({repository}#{number})"
+    return sections_body(title, [Section(title, level=1), first, *replies], ""), notices
 
 
-def reader_for(url: Url) -> Callable[[Downloader], Document] | None:
+def reader_for(url: Url) -> Callable[[Downloader], tuple[Body, list[str]]] | None:
     found = _PATH.fullmatch(url.path) if url.host in ("github.com", "www.github.com") else None
     if not found:
         return None

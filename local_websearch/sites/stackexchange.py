@@ -6,12 +6,12 @@ from collections.abc import Callable
 from functools import partial
 
 from local_websearch.errors import HttpError
-from local_websearch.extract.document import Document
+from local_websearch.extract.body import Body
+from local_websearch.extract.sections import Section, sections_body
 from local_websearch.net.download import Downloader
 from local_websearch.net.service import Shape
 from local_websearch.net.url import Url
 from local_websearch.sites.api import Api, parse
-from local_websearch.sites.thread import Post, thread
 
 _HOST = re.compile(
     r"(?:www\.)?((?:[a-z0-9]+\.){0,2}(?:stackoverflow|superuser|serverfault|askubuntu|stackapps|stackexchange)\.com"
@@ -33,12 +33,10 @@ class _Item(Shape):
     answer_id: int = 0
     is_accepted: bool = False
 
-    def post(self, role: str, page_url: str) -> Post:
-        from local_websearch.extract.html import read_fragment
-
+    def post(self, role: str) -> Section:
         author = html.unescape((self.owner or _Owner()).display_name)
         heading = f"{role} by {author}, score {self.score}{', accepted' if self.is_accepted else ''}"
-        return Post(heading, read_fragment(self.body, page_url), str(self.answer_id or "question"))
+        return Section(heading, self.body, "html", str(self.answer_id or "question"))
 
 
 class _Items(Shape):
@@ -58,7 +56,7 @@ def _answers(path: str, api: Api) -> _Items:
     return found
 
 
-def _question(site: str, number: str, downloader: Downloader) -> Document:
+def _question(site: str, number: str, downloader: Downloader) -> tuple[Body, list[str]]:
     api = Api(downloader.settings.stackexchange_url.removesuffix("/2.3"), downloader)
     path, query = f"/2.3/questions/{number}", f"site={site}&filter=withbody"
     found = parse(api.get(f"{path}?{query}"), _Items)
@@ -68,11 +66,12 @@ def _question(site: str, number: str, downloader: Downloader) -> Document:
     answers = _Items(items=[]) if question.answer_count == 0 else _answers(f"{path}/answers?{query}", api)
     # A backoff binds each method alone, so it holds from the next question on. Ignoring it earns a ban.
     api.rest(max(found.backoff, answers.backoff))
-    posts = [question.post("Question", page_url), *(answer.post("Answer", page_url) for answer in answers.items)]
+    posts = [question.post("Question"), *(answer.post("Answer") for answer in answers.items)]
     notices = [f"Only the {len(answers.items)} answers with the most votes are here."] if answers.has_more else []
-    return thread(html.unescape(question.title), posts, notices)
+    title = html.unescape(question.title)
+    return sections_body(title, [Section(title, level=1), *posts], page_url), notices
 
 
-def reader_for(url: Url) -> Callable[[Downloader], Document] | None:
+def reader_for(url: Url) -> Callable[[Downloader], tuple[Body, list[str]]] | None:
     host, path = _HOST.fullmatch(url.host), re.match(r"/(?:questions|q)/([0-9]+)(?:/|$)", url.path)
     return partial(_question, host[1], path[1]) if host and path else None

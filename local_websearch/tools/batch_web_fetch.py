@@ -1,25 +1,20 @@
 """batch_web_fetch: several pages side by side, sharing one output budget."""
 
-import threading
-from contextlib import ExitStack, closing
 from functools import partial
 from typing import Any
 
 from pydantic import Field
 
 from local_websearch.call import Call, Result
-from local_websearch.deadline import Task
-from local_websearch.errors import WebToolError, as_failure
-from local_websearch.programs.trafilatura import Trafilatura
-from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.errors import WebToolError
+from local_websearch.pages.load import load_page
+from local_websearch.pages.many import Turn, fan_out
 from local_websearch.show.output import Output, shifted
 from local_websearch.show.reading import Reading
 from local_websearch.text import byte_size, cut_to_bytes, one_line, printable
 from local_websearch.tools.base.registry import Tool, envelope
 from local_websearch.tools.base.request import Request
-from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters, load_page
-
-_DOWNLOADS_AT_ONCE = 5
+from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters
 
 
 class BatchRequest(Request):
@@ -32,18 +27,13 @@ class BatchRequest(Request):
         return arguments
 
 
-def _read(request: FetchRequest, call: Call, pool: Trafilatura, slots: threading.Semaphore) -> Reading | WebToolError:
+def _read(call: Call, request: FetchRequest, turn: Turn) -> Reading:
     try:
-        # The item's time starts with its turn, so that a slow neighbour doesn't use it up.
-        while not slots.acquire(timeout=call.deadline.next_wait("waiting for a turn")):
-            continue
-        with ExitStack() as slot:
-            slot.callback(slots.release)
-            loaded = load_page(request, call.config, call.deadline.within(request.timeout_ms / 1000), pool, slot.close)
-        reading = Reading(loaded, request, call)
-    except Exception as error:
+        deadline = turn.deadline.within(request.timeout_ms / 1000)
+        reading = Reading(load_page(request.page_spec(call.config), call.config, deadline, turn), request, call)
+    except WebToolError:
         call.progress(f"Failed {request.url}")
-        return as_failure(error)
+        raise
     call.progress(f"Fetched {request.url}")
     return reading
 
@@ -69,10 +59,8 @@ def _item(outcome: Reading | WebToolError, url: str, max_bytes: int) -> tuple[st
 
 
 def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
-    slots, urls = threading.Semaphore(_DOWNLOADS_AT_ONCE), [item.url for item in request.requests]
-    with closing(TrafilaturaPool(call.settings.trafilatura_path, len(urls))) as pool:
-        tasks = [Task(partial(_read, item, call, pool, slots)) for item in request.requests]
-        outcomes = [task.result(call.deadline, "fetching") for task in tasks]
+    urls = [item.url for item in request.requests]
+    outcomes = list(fan_out(partial(_read, call), request.requests, call.settings, call.deadline))
 
     marker = Output().marker_line
     labels = [marker(f"page {number} of {len(urls)}") for number in range(1, len(urls) + 1)]

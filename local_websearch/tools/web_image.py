@@ -6,7 +6,7 @@ from local_websearch.call import Call, Image, Result
 from local_websearch.deadline import Task
 from local_websearch.net.download import Downloader
 from local_websearch.net.url import parse_url
-from local_websearch.pages.failures import check_reply, source_of
+from local_websearch.pages.replies import body_of, check_reply
 from local_websearch.programs.http_reply import SizeLimit
 from local_websearch.store import artifacts
 from local_websearch.text import one_line
@@ -26,8 +26,9 @@ def web_image(request: ImageRequest, call: Call) -> Result:
 
     deadline = call.deadline.within(request.timeout_ms / 1000)
     accept = "image/png, image/jpeg, image/webp, image/gif, */*;q=0.1"
-    download = Downloader(call.settings, deadline).get(parse_url(request.url), accept, _LIMIT)
-    check_reply(download, source_of(download))
+    downloader = Downloader(call.config, deadline)
+    download = downloader.get(parse_url(request.url), accept, _LIMIT)
+    check_reply(download, body_of(download), downloader)
     work = Task(lambda: prepare(download.reply.body, call.settings.image_max_side))
     original, shown = work.result(deadline, "reading the image")
 

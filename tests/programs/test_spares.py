@@ -2,23 +2,27 @@ import pytest
 
 from local_websearch.deadline import Deadline
 from local_websearch.programs.locate import bundled
-from local_websearch.programs.spares import start_spare, take_spare
+from local_websearch.programs.spares import Spare, start_spare, take_spare
 from tests.support.pages import PROSE, article
 from tests.support.product import cli
 
 
-def test_a_spare_takes_any_options_and_then_its_page():
+def test_a_spare_serves_page_after_page_with_any_options():
     start_spare("trafilatura")
-    assert take_spare(["/another/trafilatura"]) is None
-    argv = [bundled("trafilatura"), "--json"]
-    finished = take_spare(argv).finish(Deadline(30), "testing", stdin=article(f"<p>{PROSE}</p>").encode())
-    assert finished.stdout.startswith(b"{") and PROSE[:40].encode() in finished.stdout
-    assert take_spare(argv) is None
+    assert take_spare("/another/trafilatura") is None
+    spare, page = take_spare(bundled("trafilatura")), article(f"<p>{PROSE}</p>").encode()
+    outputs = [
+        spare.serve(["trafilatura", flag], page, Deadline(30), "testing", max_bytes=9999)
+        for flag in ("--json", "--xml")
+    ]
+    spare.kill()
+    assert [finished.stdout[:1] for finished in outputs] == [b"{", b"<"]
 
 
-def test_a_command_too_long_for_the_pipe_gets_no_spare():
-    start_spare("ddgr")
-    assert take_spare([bundled("ddgr"), "--version", "x" * 2_000_000]) is None
+def test_a_command_too_long_for_the_pipe_is_not_begun():
+    spare = Spare("ddgr")
+    assert not spare.begin([bundled("ddgr"), "--version", "x" * 2_000_000], {})
+    spare.kill()
 
 
 @pytest.mark.parametrize("module", ["ddgr", "trafilatura", "json"])

@@ -41,7 +41,7 @@ def test_any_script_and_no_query_syntax(query, found):
 
 
 def test_site_narrows_it_and_other_options_are_reported(site):
-    assert paths("tide", site=f"{site.host}/cr") == ["/cranes"]
+    assert paths("tide", site=f"{site.host}/cranes") == ["/cranes"]
     assert paths("tide", site="a.example") == []
     assert (
         "Not honoured by local: time_range."

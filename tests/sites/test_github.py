@@ -104,7 +104,7 @@ def test_an_endless_thread_says_where_the_rest_is(api):
 
 
 @pytest.mark.parametrize(
-    ("reply", "words"), [(Reply({"message": "Not Found"}, 404), "HTTP 404 (Not Found)"), ("{}", "unknown format")]
+    ("reply", "words"), [(Reply({"message": "Not Found"}, 404), 'HTTP 404 ("Not Found")'), ("{}", "unknown format")]
 )
 def test_when_the_api_refuses_the_page_itself_is_read(api, reply, words):
     api.add("*", reply)

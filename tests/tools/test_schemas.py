@@ -42,7 +42,7 @@ def test_a_providers_parameters_appear_once_it_is_configured(monkeypatch, config
     monkeypatch.setenv("ALIYUN_API_KEY", "a-test-key")
     configure(fetch_provider="firecrawl")
     after = parameters()
-    assert set(after["web_fetch"]) - set(before["web_fetch"]) == {"wait_for"}
+    assert ("wait_for" in before["web_fetch"], "extract_depth" in after["web_fetch"]) == (True, False)
     assert set(after["deep_search"]) - set(before["deep_search"]) == {"enable_search_extension", "enable_image_output"}
     assert set(after["batch_web_fetch"]["requests"]["items"]["properties"]) == set(after["web_fetch"])
     assert "topic" not in after["web_search"]

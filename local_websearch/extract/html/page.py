@@ -10,8 +10,6 @@ import turbohtml.detect  # registers the whatwg-* codecs
 from local_websearch.extract.html.urls import absolute
 from local_websearch.extract.html.walls import bot_check_in
 
-# A refresh this soon is a redirect; a later one reloads or leaves a page that is meant to be read.
-_INSTANT_SECONDS = 1
 # Comments are matched so that a tag inside one starts nothing. An unclosed block runs to the end, as in a browser.
 _SCRIPT_OR_STYLE = re.compile(r"(<!--.*?(?:-->|\Z))|<(script|style)(?=[\s/>]).*?(?:</\2\s*>|\Z)", re.I | re.S)
 _JSON_LD_TYPE = re.compile(r'"@type"\s*:[\s\[]*"(\w+)"')
@@ -65,16 +63,6 @@ class Page:
         if head := _HEAD_TAG.search(self.source):
             return f"{self.source[: head.end()]}{base}{self.source[head.end() :]}".encode()
         return f"<html><head>{base}</head><body>{self.source}</body></html>".encode()
-
-    @property
-    def refresh_url(self) -> str | None:
-        """Where an instant meta refresh leads, unless that is this page again."""
-        refresh = self.tree.meta_refresh(self.base_url)
-        if refresh is None:
-            return None
-        delay, target = refresh
-        is_here = target.partition("#")[0] in ("", self.url, self.base_url)
-        return None if delay > _INSTANT_SECONDS or is_here or target.lower().startswith("javascript:") else target
 
     @property
     def markdown_alternate(self) -> str | None:

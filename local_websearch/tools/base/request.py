@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -18,6 +18,9 @@ from pydantic import (
 from local_websearch.errors import UsageError
 from local_websearch.settings.model import Lower, Settings
 from local_websearch.text import did_you_mean, one_line
+
+if TYPE_CHECKING:
+    from local_websearch.pages.spec import PageSpec
 
 MAX_QUERY_CHARS = 400
 
@@ -156,6 +159,10 @@ class ReadingRequest(Request):
     refresh: bool = Field(default=False, description="Download again, bypassing the cache.")
     timeout_ms: Timeout = 20000
 
-    @property
-    def selects(self) -> bool:
-        return bool(self.focus or self.find_text or self.smart_query)
+    def spec(self) -> "PageSpec":
+        from local_websearch.net.url import parse_url
+        from local_websearch.pages.spec import PageSpec
+
+        url = parse_url(self.url)
+        is_looking_within = bool(self.offset or url.fragment or self.focus or self.find_text or self.smart_query)
+        return PageSpec(url, refresh=self.refresh, is_looking_within=is_looking_within, is_continued=bool(self.offset))

@@ -36,21 +36,6 @@ def test_trafilatura_gets_an_escaped_base_and_a_whole_document():
     )
 
 
-@pytest.mark.parametrize(
-    ("html", "target"),
-    [
-        ('<meta http-equiv=refresh content="0; url=new.html">', "https://docs.example/guide/new.html"),
-        ('<meta http-equiv=refresh content="30; url=new.html">', None),
-        ('<meta http-equiv=refresh content="0">', None),
-        ('<meta http-equiv=refresh content="0; url=#part">', None),
-        ('<meta http-equiv=refresh content="0; url=javascript:start()">', None),
-        ('<noscript><meta http-equiv=refresh content="0; url=/nojs"></noscript>', None),
-    ],
-)
-def test_only_an_instant_refresh_is_a_redirect(html, target):
-    assert page(html).refresh_url == target
-
-
 def test_markdown_alternate_and_title():
     parsed = page('<title> A\n page </title><link rel=alternate type=text/markdown href="page.md">')
     assert (parsed.title, parsed.markdown_alternate) == ("A page", "https://docs.example/guide/page.md")

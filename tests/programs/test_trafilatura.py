@@ -1,4 +1,3 @@
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -7,18 +6,14 @@ import pytest
 
 from local_websearch.deadline import Deadline
 from local_websearch.errors import TimedOutError, UnreadableError
-from local_websearch.programs.trafilatura import Options
-from local_websearch.programs.trafilatura_pool import TrafilaturaPool
+from local_websearch.programs.trafilatura import Options, Trafilatura
 from tests.support.pages import PROSE, article
 from tests.support.product import processes_with, stand_in, temporary_files, wait_until
 
 STALLS_ON_ONE_PAGE = """
-for folder, _, names in os.walk("in"):
-    page = open(f"{folder}/{names[0]}").read()
-    time.sleep(60 * (page == "hard"))
-    os.makedirs(out := folder.replace("in", "out"))
-    with open(f"{out}/a.xml", "w") as file:
-        file.write(f"<doc>{page}</doc>")
+page = sys.stdin.read()
+time.sleep(60 * (page == "hard"))
+print(f"<doc>{page}</doc>")
 """
 
 
@@ -27,7 +22,7 @@ def ship(number):
 
 
 def test_each_page_gets_its_own_output_also_past_the_expected_number():
-    with closing(TrafilaturaPool("", 4)) as pool, ThreadPoolExecutor(6) as threads:
+    with closing(Trafilatura("", 4)) as pool, ThreadPoolExecutor(6) as threads:
         outputs = list(threads.map(lambda number: pool.run(ship(number), Options(), Deadline(30)), range(6)))
         with pytest.raises(UnreadableError, match="no text"):
             pool.run(b"<html><body></body></html>", Options(), Deadline(30))
@@ -38,20 +33,10 @@ def test_each_page_gets_its_own_output_also_past_the_expected_number():
 
 def test_a_page_that_stalls_its_worker_does_not_hold_up_the_next(tmp_path):
     path = stand_in(tmp_path / "trafilatura", STALLS_ON_ONE_PAGE)
-    with closing(TrafilaturaPool(path, 2)) as pool, ThreadPoolExecutor() as threads:
+    with closing(Trafilatura(path, 2)) as pool, ThreadPoolExecutor() as threads:
         limit = Deadline(30)
         hard = threads.submit(pool.run, b"hard", Options(), limit.within(4))
         time.sleep(0.5)
         assert pool.run(b"easy", Options(), limit) == "<doc>easy</doc>"
         assert isinstance(hard.exception(), TimedOutError)
     assert wait_until(lambda: not processes_with(path), 3)
-
-
-def test_a_folder_that_cannot_hold_pipes_costs_only_time(monkeypatch):
-    def refuse(path):
-        raise PermissionError
-
-    monkeypatch.setattr(os, "mkfifo", refuse)
-    with closing(TrafilaturaPool("", 2)) as pool:
-        assert "number 1 sailed" in pool.run(ship(1), Options(), Deadline(30))
-    assert temporary_files() == []

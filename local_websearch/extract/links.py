@@ -1,0 +1,60 @@
+"""`format: links`: a page's links, one to a line."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import urljoin
+
+from local_websearch.deadline import paced
+from local_websearch.errors import UnreadableError
+from local_websearch.extract.document import Document, Markup, check_size
+from local_websearch.extract.markup import Writer, verbatim
+from local_websearch.text import one_line, shown_url
+
+_SCHEMES = ("http://", "https://", "ftp://", "mailto:")
+_LONGEST_URL = 8192
+
+
+class Link(NamedTuple):
+    label: str
+    url: str
+
+
+def resolved(base: str, reference: str) -> str | None:
+    """None for a script or a broken address."""
+    try:
+        url = urljoin(base, reference.strip())
+    except ValueError:
+        return None
+    is_usable = url.lower().startswith(_SCHEMES) or (not base and ":" not in url.partition("/")[0])
+    return url if url and is_usable and len(url) <= _LONGEST_URL else None
+
+
+def is_within_page(url: str, page_url: str) -> bool:
+    address, mark, fragment = url.partition("#")
+    return bool(mark) and address in ("", page_url.partition("#")[0]) and not fragment.startswith(("/", "!"))
+
+
+def link_list(links: Iterable[Link], title: str) -> Document:
+    """Each address once, under the first label that it has."""
+    labels: dict[str, str] = {}
+    size = 0
+    for label, url in paced(links):
+        check_size(size := size + len(url))
+        labels[url] = labels.get(url) or one_line(label, 150)
+    if not labels:
+        raise UnreadableError("The page has no links. Fetch it without format: links.")
+    writer = Writer()
+    for url, label in labels.items():
+        writer.write(verbatim(f"{label}: {shown_url(url, _LONGEST_URL)}".removeprefix(": ")), "\n")
+    return replace(writer.document(title), is_markdown=False, is_list=True)
+
+
+def recorded_links(document: Document, url: str) -> Document:
+    """For a kind that is not HTML: the links that its reader recorded."""
+    content, links = document.content, []
+    for span in paced(document.spans):
+        written = content[span.inner_end + 2 : span.end - 1].split() if span.kind is Markup.LINK else None
+        if written and (target := resolved(url, written[0].strip("<>"))) and not is_within_page(target, url):
+            links.append(Link(content[span.inner_start : span.inner_end], target))
+    return link_list(links, document.title)

@@ -1,0 +1,81 @@
+"""From a body of any kind to a Document in the format asked for: the one table of readers."""
+
+import importlib
+import re
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import UnreadableError
+from local_websearch.extract.body import Body
+from local_websearch.extract.document import Document, ExtractOptions, check_size
+from local_websearch.extract.kinds import Kind
+from local_websearch.programs.trafilatura import Trafilatura
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a reader is given."""
+
+    body: Body
+    options: ExtractOptions
+    trafilatura: Trafilatura
+    deadline: Deadline
+    # The fragment, when it selects what to convert: see `part_of`.
+    part: str = ""
+
+
+class Reader(NamedTuple):
+    # MODULE.FUNCTION in this package, from a Job to a Document. It is imported when it is first needed.
+    function: str
+    # Whether its Document is a conversion, beside which the file itself is worth saving.
+    keeps_original: bool = False
+
+
+# A kind that is not here is saved as a file.
+READERS: dict[Kind, Reader] = {
+    "html": Reader("web_page.read_html"),
+    "markdown": Reader("text.read_markdown"),
+    "text": Reader("text.read_text"),
+    "pdf": Reader("pdf.read_pdf_body"),
+    "sections": Reader("sections.read_sections"),
+}
+
+
+def part_of(fragment: str) -> str:
+    """The fragment if a reader may convert less for it, and else nothing, so that all others share one reading."""
+    return fragment if re.fullmatch(r"page=\d{1,9}(-\d{1,9})?", fragment) else ""
+
+
+def _unmet_options(document: Document, options: ExtractOptions) -> list[str]:
+    notices = [f"Not HTML, so format: {options.format} does not apply."] if options.format in ("html", "xml") else []
+    unmet = {"include_links": not options.include_links, "include_tables": not options.include_tables}
+    if options.format != "text" and (names := [name for name, is_unmet in unmet.items() if is_unmet]):
+        notices.append(f"Not honoured, since the text came ready-made: {', '.join(names)}.")
+    return notices if document.is_markdown else []
+
+
+def _read(job: Job) -> Document:
+    body, options = job.body, job.options
+    if options.selector and body.kind != "html":
+        raise UnreadableError(f"selector needs HTML, but this is {body.media_type or body.kind}. Leave it out.")
+    module, _, name = READERS[body.kind].function.rpartition(".")
+    document: Document = getattr(importlib.import_module(f"{__package__}.{module}"), name)(job)
+    if body.kind != "html" and options.format == "links":
+        from local_websearch.extract.links import recorded_links
+
+        document = recorded_links(document, body.url)
+    elif body.kind != "html":
+        document.notices += _unmet_options(document, options)
+    if options.format == "text" and document.is_markdown:
+        from local_websearch.extract.plain import as_text
+
+        document = as_text(document)
+    check_size(len(document.content))
+    return replace(document, title=body.title or document.title)
+
+
+def read(body: Body, options: ExtractOptions, trafilatura: Trafilatura, deadline: Deadline, part: str = "") -> Document:
+    if body.kind not in READERS:
+        raise UnreadableError("It is not text or a kind of document that can be read.")
+    return deadline.run(lambda: _read(Job(body, options, trafilatura, deadline, part)), "extracting the page")

@@ -1,0 +1,30 @@
+"""Which of the user's keys may go with a request. Pure."""
+
+from contextlib import suppress
+
+from local_websearch.errors import WebToolError
+from local_websearch.net.guard import Hop, is_private
+from local_websearch.net.url import Url, parse_url
+from local_websearch.settings.load import Config
+from local_websearch.settings.site_keys import GITHUB, SiteKey
+
+
+def key_for_site(url: Url, config: Config) -> SiteKey | None:
+    """The key that names this host and port. One without a port is for the scheme's own."""
+    names = [url.host_and_port, url.authority]
+    for endpoint in (config.settings.github_url, config.settings.github_raw_url) if config.site_keys else ():
+        with suppress(WebToolError):
+            names += [GITHUB] * (parse_url(endpoint).origin == url.origin)
+    # A host that is itself called "github" must not be taken for the service.
+    names = [name for place, name in enumerate(names) if place > 1 or name != GITHUB]
+    return next((key for name in names for key in config.site_keys if key.site == name), None)
+
+
+def key_for_request(url: Url, hop: Hop, config: Config, *, is_proxied: bool) -> SiteKey | None:
+    """Unencrypted, a key goes only straight to a private host, which the guard has passed since the user allows it."""
+    is_private_line = (
+        not is_proxied
+        and bool(hop.addresses)
+        and all(is_private([hop._replace(addresses=(address,))]) for address in hop.addresses)
+    )
+    return key_for_site(url, config) if url.scheme == "https" or is_private_line else None

@@ -1,0 +1,179 @@
+"""Loading one page: when a cached copy is served, revalidated, read again or replaced."""
+
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from urllib.parse import urlsplit
+
+from local_websearch.deadline import Deadline
+from local_websearch.errors import HttpError, NeedsJavaScriptError, NetworkError, TimedOutError
+from local_websearch.extract.body import Body
+from local_websearch.extract.document import Document
+from local_websearch.extract.readers import READERS
+from local_websearch.net.download import Downloader, NotModified
+from local_websearch.net.guard import is_private
+from local_websearch.net.resolve import check_without_dns
+from local_websearch.pages.copies import Copies, reader_version, reading_key
+from local_websearch.pages.many import Turn
+from local_websearch.pages.routing import Got, fetch_and_read, read_body
+from local_websearch.pages.spec import PageSpec
+from local_websearch.programs.trafilatura import Trafilatura
+from local_websearch.settings.load import Config
+from local_websearch.store import artifacts
+from local_websearch.store.cache import Cache, Kept, KeptReading, key_for
+from local_websearch.store.snapshot import Origin, Snapshot
+from local_websearch.text import duration, shown_url
+
+_GONE = (404, 410)
+
+
+@dataclass
+class Loaded:
+    snapshot: Snapshot
+    # The part of the page to show: the caller's, or else one that a redirect added.
+    fragment: str
+    # Seconds since it was downloaded or confirmed; None when it was downloaded just now.
+    age: float | None = None
+    notices: list[str] = field(default_factory=list)
+
+
+def _continuation_notices(earlier_hash: str | None, snapshot: Snapshot) -> list[str]:
+    if earlier_hash is None:
+        return ["Downloaded again, with no earlier copy to compare: the offset holds only if the page is unchanged."]
+    if earlier_hash != snapshot.content_hash:
+        return ["The page has changed since it was last read, so this offset may skip or repeat text."]
+    return []
+
+
+class _Load:
+    def __init__(self, spec: PageSpec, config: Config, deadline: Deadline, turn: Turn) -> None:
+        self.spec, self.config, self.deadline, self.turn = spec, config, deadline, turn
+        self.cache, self.copies = Cache(config.settings, deadline), Copies(spec, config)
+
+    def run(self) -> Loaded:
+        spec, settings = self.spec, self.config.settings
+        if settings.offline:
+            if copy := self.any_copy():
+                return self.loaded(copy, copy.age, f"Offline: this is a copy from {duration(copy.age)} ago.")
+            raise NetworkError(f"Offline, and the cache has no copy of {shown_url(str(spec.url), 300)} to read so.")
+        old = self.copies.newest(self.cache)
+        # A private host may be a development server, whose page changes with every edit.
+        reusable = (
+            old if old and not spec.refresh and (spec.is_looking_within or not is_private(old.origin.hops)) else None
+        )
+        if reusable and reusable.origin.age < settings.cache_fresh_seconds and (copy := self.stored(reusable)):
+            return self.loaded(copy, copy.age)
+        try:
+            return self.downloaded(old, reusable if reusable and reusable.body else None)
+        except (NetworkError, TimedOutError) as error:
+            if not (copy := self.any_copy()):
+                raise
+            notice = f"This is an old copy, from {duration(copy.age)} ago. The download failed: {error}"
+            return self.loaded(copy, copy.age, notice)
+        except HttpError as error:
+            if error.details.get("status") in _GONE:
+                self.cache.drop_pages(self.copies.keys(), str(spec.url))
+            raise
+
+    def loaded(self, snapshot: Snapshot, age: float | None, *notices: str) -> Loaded:
+        spec = self.spec
+        # Only a rendered page's URL has a fragment: its route, which is then no part of the page to look for.
+        is_routed = "#" in snapshot.url
+        unused = [] if snapshot.via == spec.provider else list(spec.route_options)
+        unused = [name for name in unused if name != "wait_for" or not snapshot.is_rendered]
+        unmet = [f"Not honoured, since no fetch provider was used: {', '.join(unused)}."] * bool(unused)
+        document = replace(snapshot.document, notices=[*snapshot.route_notices, *unmet, *snapshot.document.notices])
+        fragment = snapshot.fragment if is_routed else spec.url.fragment or snapshot.fragment
+        return Loaded(replace(snapshot, document=document), fragment, age, list(notices))
+
+    def keep_reading(self, page: Kept, document: Document) -> None:
+        # A body's own text is quicker to decode again than to store.
+        if not self.spec.raw and not document.hides_a_key:
+            searchable = self.spec.options.format in ("markdown", "text")
+            reading = KeptReading(document, reader_version())
+            self.cache.keep_reading(page, reading_key(self.spec), reading, searchable=searchable)
+
+    def stored(self, page: Kept, deadline: Deadline | None = None) -> Snapshot | None:
+        """Its reading for these options, made now from its body if need be. None if the row has gone bad."""
+        reading, body = self.cache.reading(page, reading_key(self.spec)), None
+        is_current = reading and reading.reader == reader_version() and not reading.document.is_provisional
+        # An offset is in the text that the caller saw, however that was read.
+        if reading and (is_current or self.spec.is_continued or not page.body):
+            document = reading.document
+        elif body := self.cache.body(page):
+            try:
+                document = read_body(body, self.spec, self.config, self.turn, deadline or self.deadline)
+            except NeedsJavaScriptError:
+                return None
+            self.keep_reading(page, document)
+        else:
+            return None
+        if page.body and self.wants_file(page.body, document) and (body := body or self.cache.body(page)):
+            return self.snapshot(page.origin, body, document)
+        return Snapshot(document=document, get_body=lambda: self.cache.body(page), **page.origin.facts())
+
+    def any_copy(self) -> Snapshot | None:
+        page = self.copies.newest(self.cache) or self.copies.newest(self.cache, in_need=True)
+        # After a download that used all the time, reading a copy gets a moment of its own.
+        return self.stored(page, self.turn.deadline.within(max(self.deadline.remaining(), 1))) if page else None
+
+    def wants_file(self, body: Body, document: Document) -> bool:
+        reader = READERS.get(body.kind)
+        return not self.spec.raw and not document.hides_a_key and (not reader or reader.keeps_original)
+
+    def snapshot(self, origin: Origin, body: Body, document: Document) -> Snapshot:
+        snapshot = Snapshot(document=document, get_body=lambda: replace(body), **origin.facts())
+        if self.wants_file(body, document):
+            name = artifacts.raw_name(body.name or urlsplit(origin.url).path, body.media_type)
+            try:
+                path = artifacts.save({name: lambda: body.data}, key_for(origin.url, origin.fetched_at)) / name
+            except OSError:
+                if body.kind not in READERS:
+                    raise
+                return snapshot  # The text could not be saved either, and the result says so.
+            return replace(snapshot, original=path) if body.kind in READERS else replace(snapshot, file=path)
+        return snapshot
+
+    def downloaded(self, old: Kept | None, confirmable: Kept | None) -> Loaded:
+        validators = confirmable.origin.validators if confirmable else {}
+        downloader = Downloader(self.config, self.deadline, validators, admit=self.turn.admit)
+        try:
+            got, document = fetch_and_read(self.spec, downloader, self.turn)
+        except NotModified:
+            assert confirmable
+            if not (copy := self.stored(confirmable)):
+                return self.downloaded(old, None)
+            self.cache.renew_page(confirmable)
+            return self.loaded(copy, 0)
+        new = self.snapshot(got.fetched, got.fetched.body, document)
+        notices = _continuation_notices(self.earlier_hash(old), new) if self.spec.is_continued else []
+        self.keep(got, new)
+        return self.loaded(new, None, *notices)
+
+    @property
+    def memo_key(self) -> str:
+        return key_for(self.copies.keys()[0], reading_key(self.spec))
+
+    def earlier_hash(self, old: Kept | None) -> str | None:
+        if old and (copy := self.stored(old)):
+            return copy.content_hash
+        remembered = self.cache.memo(self.memo_key)
+        return remembered[0] if remembered else None
+
+    def keep(self, got: Got, new: Snapshot) -> None:
+        keys, url = self.copies.keys(), str(self.spec.url)
+        may_be_kept = new.may_be_kept and not new.file and not new.document.hides_a_key
+        if may_be_kept and (page := self.cache.keep_page(self.copies.key_of(got), url, got.fetched, keys)):
+            self.keep_reading(page, new.document)
+        elif new.status in _GONE:
+            self.cache.drop_pages(keys, url)
+        elif 200 <= new.status < 300:
+            self.cache.drop_pages(keys)
+            # Only the hash, so that a continuation can tell whether the page changed.
+            self.cache.keep_memo(self.memo_key, new.content_hash)
+
+
+def load_page(spec: PageSpec, config: Config, deadline: Deadline, turn: Turn | None = None) -> Loaded:
+    """`turn` is for a page that is one of many."""
+    check_without_dns(spec.url, config.settings)
+    with closing(Trafilatura(config.settings.trafilatura_path)) as own:
+        return _Load(spec, config, deadline, turn or Turn(own, Deadline())).run()

@@ -1,0 +1,64 @@
+"""Work on many pages side by side: the one fan-out."""
+
+import math
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from local_websearch.deadline import Deadline, Task
+from local_websearch.errors import WebToolError, as_failure
+from local_websearch.extract.body import Body
+from local_websearch.extract.document import Document, ExtractOptions
+from local_websearch.net.url import Url
+from local_websearch.programs.trafilatura import Trafilatura
+from local_websearch.settings.model import Settings
+
+Item = TypeVar("Item")
+T = TypeVar("T")
+
+# Finished work waits in memory for its turn to be taken, so only this much is begun ahead.
+_AHEAD = 20
+
+
+class Turn(NamedTuple):
+    """What one item of a fan-out is given."""
+
+    trafilatura: Trafilatura
+    # Ends when the fan-out does.
+    deadline: Deadline
+    # Lets the next item begin, once this one is done with the network.
+    step_aside: Callable[[], None] = lambda: None
+    # For a crawl: it is asked before every request, and may wait or raise; and it reads in processes of its own.
+    admit: Callable[[Url], None] = lambda url: None
+    read: Callable[[Body, ExtractOptions, Deadline], Document] | None = None
+
+
+def fan_out(
+    work: Callable[[Item, Turn], T], items: Sequence[Item], settings: Settings, deadline: Deadline, at_once: int = 5
+) -> Generator[T | WebToolError, None, None]:
+    """Each item's result or failure, in order. `work` is called when its turn comes, so its own time starts then."""
+    slots, shared = threading.Semaphore(at_once), deadline.within(math.inf)
+
+    def outcome(item: Item) -> T | WebToolError:
+        try:
+            while not slots.acquire(timeout=shared.next_wait("waiting for a turn")):
+                continue
+            with ExitStack() as slot:
+                slot.callback(slots.release)
+                return work(item, Turn(trafilatura, shared, slot.close))
+        except Exception as error:
+            return as_failure(error)
+
+    with closing(Trafilatura(settings.trafilatura_path, len(items))) as trafilatura:
+        tasks = (Task(partial(outcome, item)) for item in items)
+        try:
+            begun = deque(islice(tasks, _AHEAD))
+            while begun:
+                yield begun.popleft().result(deadline, "fetching")
+                begun.extend(islice(tasks, 1))
+        finally:
+            shared.cancel()

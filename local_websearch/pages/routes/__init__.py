@@ -1,0 +1,1 @@
+"""A file for each way of getting a body. Each has `fetch(spec, downloader) -> Fetched`."""
