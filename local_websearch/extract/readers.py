@@ -37,14 +37,16 @@ READERS: dict[Kind, Reader] = {
     "html": Reader("web_page.read_html"),
     "markdown": Reader("text.read_markdown"),
     "text": Reader("text.read_text"),
-    "pdf": Reader("pdf.read_pdf_body"),
+    "pdf": Reader("pdf.read_pdf_body", keeps_original=True),
     "sections": Reader("sections.read_sections"),
 }
 
 
 def part_of(fragment: str) -> str:
     """The fragment if a reader may convert less for it, and else nothing, so that all others share one reading."""
-    return fragment if re.fullmatch(r"page=\d{1,9}(-\d{1,9})?", fragment) else ""
+    # A viewer's link may have other parameters too, as in `page=3&zoom=100`.
+    pages = re.search(r"(?:^|&)(page=\d{1,9}(?:-\d{1,9})?)(?:&|$)", fragment.lower())
+    return pages[1] if pages else ""
 
 
 def _unmet_options(document: Document, options: ExtractOptions) -> list[str]:

@@ -1,26 +1,77 @@
-"""The text of a PDF, page by page, from a child process."""
+"""What is on a PDF's pages, from a child process. Distances are in points, to the right and downwards."""
 
-import sys
-from pathlib import Path
+import json
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from pydantic import BaseModel
+from local_websearch.deadline import Deadline, paced
+from local_websearch.errors import TimedOutError, TooLargeError
+from local_websearch.programs.parser import parser_failure, start_parser
 
-from local_websearch.deadline import Deadline
-from local_websearch.errors import UnreadableError
-from local_websearch.programs.runner import Child
+# About 8,000 pages of a manual.
+_MAX_BYTES = 60_000_000
 
 
-class PdfText(BaseModel):
+class Bookmark(NamedTuple):
+    page: int
+    depth: int
     title: str
-    pages: list[str]
+    y: float | None
 
 
-def read_pdf(body: bytes, deadline: Deadline) -> PdfText:
-    # -P keeps the script's folder, and the modules in it, off the import path.
-    child = Child([sys.executable, "-P", str(Path(__file__).with_name("pdf_child.py"))])
-    finished = child.finish(deadline, "reading the PDF", stdin=body, max_bytes=50_000_000)
+@dataclass
+class PdfPage:
+    number: int
+    # Those on this page: number, whether of fixed pitch as far as is known by now, and whether bold.
+    fonts: list[tuple[int, bool, bool]]
+    # Left, top, right and bottom, as for each rule.
+    box: tuple[float, float, float, float] = (0, 0, 0, 0)
+    # In the order drawn: text, left, right, baseline, size, font, and whether a space comes before.
+    runs: list[tuple[str, float, float, float, float, int, bool]] = field(default_factory=list)
+    rules: list[tuple[float, float, float, float]] = field(default_factory=list)
+    # Lines that run in another direction, without positions.
+    aside: list[str] = field(default_factory=list)
+    is_damaged: bool = False
+
+
+@dataclass
+class Pdf:
+    title: str
+    page_count: int
+    bookmarks: list[Bookmark]
+    pages: list[PdfPage]
+
+
+def read_pdf(body: bytes, first: int, last: int, deadline: Deadline) -> Pdf:
+    """At the deadline, or when the pages are too many to hold, it stops with those that it has."""
+    output = bytearray()
+    lines = 0
+
+    def collect(chunk: bytes) -> None:
+        nonlocal lines
+        output.extend(chunk)
+        lines += chunk.count(b"\n")
+        if len(output) > _MAX_BYTES:
+            raise TooLargeError("The PDF holds too much text to read at once. Ask for fewer pages, with #page=N-M.")
+
+    try:
+        child = start_parser("pdf_child.py", "text", first, last)
+        finished = child.finish(deadline, "reading the PDF", stdin=body, on_output=collect)
+        if finished.code:
+            raise parser_failure(finished, "PDF")
+    except (TimedOutError, TooLargeError):
+        if lines < 2:
+            raise
+    facts, *pages = map(json.loads, paced(output.split(b"\n")[:-1]))
+    bookmarks = [Bookmark(*each) for each in facts["bookmarks"]]
+    return Pdf(facts["title"], facts["page_count"], bookmarks, [PdfPage(**page) for page in pages])
+
+
+def render_page(body: bytes, number: int, max_side: int, deadline: Deadline) -> tuple[bytes, int]:
+    """A PNG, which is empty if there is no such page, and the page count."""
+    child = start_parser("pdf_child.py", "picture", number, max_side)
+    finished = child.finish(deadline, "drawing the page", stdin=body, max_bytes=_MAX_BYTES)
     if finished.code:
-        reason = finished.last_words()
-        problem = "is encrypted and needs a password" if "password" in reason.lower() else f"is broken ({reason})"
-        raise UnreadableError(f"The PDF {problem}. web_get saves the file itself.")
-    return PdfText.model_validate_json(finished.stdout)
+        raise parser_failure(finished, "PDF")
+    count, _, png = finished.stdout.partition(b"\n")
+    return png, int(count)

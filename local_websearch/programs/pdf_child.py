@@ -1,32 +1,261 @@
-"""Run as a program: a PDF on stdin, its title and page texts as JSON on stdout.
+"""Run as a program, with a PDF on stdin.
 
-PDFium is native code reading a stranger's file, so it gets a process of its own and a memory limit.
+`text FIRST LAST` prints lines of JSON: the file's facts, then each page's runs of text and ruled lines.
+`picture PAGE SIDE` prints the page count on a line, then the page as a PNG if there is such a page.
 """
 
+import ctypes
 import json
-import resource
+import math
+import re
 import sys
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import pairwise, repeat
+from typing import Any
 
-_MAX_MEMORY = 2 << 30
+import pypdfium2
+from pypdfium2 import raw
+
+# PDFium reports a hyphen at a line's end as one of these, and drops the line break.
+_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_FIXED_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|cm(sl|i)?tt|sf[ist]t\d|t1?xb?tt", re.I)
+_BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(ital)?$|cm(ss)?bx|cmb\d|sf[bs]x", re.I)
+_NARROW, _WIDE = frozenset("fijlrt"), frozenset("abdeghmnopquw")
+# In ems: more than a space of any font, and less than two of a fixed-pitch one.
+_WIDEST_SPACE = 0.78
+_THICKEST_RULE = 2.5
+# Past these a page is a drawing, whose lines say nothing about tables.
+_MAX_OBJECTS, _MAX_SEGMENTS = 20_000, 1000
+_MAX_BOOKMARKS = 50_000
+
+
+def _bare(function: Any, returns: Any = ctypes.c_int) -> Any:
+    """The same C function without its argument checks, which cost more than the call."""
+    bare = ctypes.PYFUNCTYPE(returns)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+    bare.argtypes = None  # type: ignore[assignment]
+    return bare
+
+
+_box_of, _origin_of = _bare(raw.FPDFText_GetLooseCharBox), _bare(raw.FPDFText_GetCharOrigin)
+_matrix_of, _size_of = _bare(raw.FPDFText_GetMatrix), _bare(raw.FPDFText_GetFontSize, ctypes.c_double)
+_object_of, _font_of = (
+    _bare(raw.FPDFText_GetTextObject, ctypes.c_void_p),
+    _bare(raw.FPDFTextObj_GetFont, ctypes.c_void_p),
+)
+_page_object, _type_of = _bare(raw.FPDFPage_GetObject, raw.FPDF_PAGEOBJECT), _bare(raw.FPDFPageObj_GetType)
+
+
+class _Font:
+    """Neither flags nor names tell reliably whether a font is of fixed pitch, so its first words are measured too."""
+
+    def __init__(self, number: int, name: str, weight: int) -> None:
+        self.number = number
+        self.is_bold = bool(_BOLD_NAME.search(name)) or (not name and weight >= 600)
+        self.is_fixed = self.is_settled = bool(_FIXED_NAME.search(name))
+        self._pitches: list[float] = []
+        self._letters: set[str] = set()
+
+    def measure(self, word: str, ems: float) -> None:
+        if len(word) > 2 and word.isascii() and word.isalpha():
+            self._pitches.append(ems / len(word))
+            self._letters.update(word)
+            is_even = max(self._pitches) < min(min(self._pitches) * 1.03, 0.75)
+            is_varied = len(self._letters & _NARROW) > 1 and len(self._letters & _WIDE) > 2
+            self.is_fixed = is_even and is_varied and len(set(self._pitches)) > 3
+            self.is_settled = not is_even or len(self._pitches) > 40
+
+
+def _turned(x: float, y: float, turns: int) -> tuple[float, float]:
+    """Along and down, for text that runs this many quarter turns from left to right."""
+    return ((x, -y), (y, x), (-x, y), (-y, -x))[turns]
+
+
+def _characters(text_page: Any) -> str:
+    """One for each of PDFium's indexes."""
+    text: str = text_page.get_text_range()
+    if len(text) == (count := text_page.count_chars()):
+        return text
+    return "".join(chr(min(raw.FPDFText_GetUnicode(text_page, index), 0x10FFFF)) for index in range(count))
+
+
+class _Reader:
+    """A call for each character would triple the time, so PDFium is asked only about the ends of words."""
+
+    def __init__(self) -> None:
+        self.fonts: dict[object, _Font] = {}
+        self._make_room(4096)
+
+    def _make_room(self, boxes: int) -> None:
+        self._floats = (ctypes.c_float * (4 * boxes))()
+        self._slots = [ctypes.byref(self._floats, 16 * index) for index in range(boxes)]
+
+    def _boxes(self, handle: Any, indexes: list[int]) -> list[float]:
+        """Left, top, right and bottom of each."""
+        if len(indexes) > len(self._slots):
+            self._make_room(len(indexes))
+        sum(map(_box_of, repeat(handle), indexes, self._slots))
+        return memoryview(self._floats).cast("B").cast("f")[: 4 * len(indexes)].tolist()  # type: ignore[return-value]
+
+    def _font(self, address: int | None) -> _Font:
+        font, name = ctypes.cast(address or 0, raw.FPDF_FONT), ctypes.create_string_buffer(256)
+        raw.FPDFFont_GetBaseFontName(font, name, len(name))
+        # An address is another font's once the page is closed.
+        key = name.value or object()
+        if key not in self.fonts:
+            self.fonts[key] = _Font(len(self.fonts), name.value.decode("latin-1"), raw.FPDFFont_GetWeight(font))
+        return self.fonts[key]
+
+    def _words(self, handle: Any, text: str) -> tuple[list[int], list[int], list[int | None]]:
+        """Where each starts and ends, and its text object. A word is split where the object changes."""
+        spans = [word.span() for word in _WORD.finditer(text)]
+        starts, lasts = [start for start, _ in spans], [end - 1 for _, end in spans]
+        owners = list(map(_object_of, repeat(handle), starts))
+        closers = map(_object_of, repeat(handle), lasts)
+        for index in reversed([index for index, closer in enumerate(closers) if closer != owners[index]]):
+            inside = list(map(_object_of, repeat(handle), range(*spans[index])))
+            for offset in range(len(inside) - 1, 0, -1):
+                if inside[offset] != inside[offset - 1]:
+                    starts.insert(index + 1, starts[index] + offset)
+                    lasts.insert(index, starts[index] + offset - 1)
+                    owners.insert(index + 1, inside[offset])
+        return starts, lasts, owners
+
+    def runs(self, text_page: Any) -> dict[int, list[list[Any]]]:
+        """By direction, and in the order drawn: text, left, right, baseline, size, font, and whether a space leads."""
+        handle, text = ctypes.cast(text_page.raw, ctypes.c_void_p), _characters(text_page)
+        starts, lasts, owners = self._words(handle, text)
+        heads, tails = self._boxes(handle, starts), self._boxes(handle, lasts)
+        matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
+        to_matrix, to_x, to_y = ctypes.byref(matrix), ctypes.byref(x), ctypes.byref(y)
+        fonts: dict[int | None, _Font] = {}
+        runs: dict[int, list[list[Any]]] = {}
+        run: list[Any] = []
+        current: object = run
+        turns, size, widest, edge, font = 0, 0.0, 0.0, 0.0, _Font(0, "", 0)
+        for index, (start, last, owner) in enumerate(zip(starts, lasts, owners, strict=True)):
+            if is_new := owner != current:
+                current = owner
+                _matrix_of(handle, start, to_matrix)
+                turns = round(math.atan2(matrix.b, matrix.a) / math.pi * 2) % 4
+                size = round(abs(_size_of(handle, start)) * math.hypot(matrix.c, matrix.d), 1) or 1.0
+                widest = size * _WIDEST_SPACE
+                address = _font_of(ctypes.c_void_p(owner))
+                font = fonts.get(address) or fonts.setdefault(address, self._font(address))
+            if turns:
+                sign, near, far = ((1, 3, 1), (-1, 2, 0), (-1, 1, 3))[turns - 1]
+                left, right = sign * heads[4 * index + near], sign * tails[4 * index + far]
+            else:
+                left, right = heads[4 * index], tails[4 * index + 2]
+            word = text[start : last + 1]
+            if not font.is_settled:
+                font.measure(word, (right - left) / size)
+            if is_new or left - edge > widest:
+                _origin_of(handle, start, to_x, to_y)
+                baseline = _turned(x.value, y.value, turns)[1]
+                run = [word, left, right, baseline, size, font.number, text[start - 1 : start] == " "]
+                runs.setdefault(turns, []).append(run)
+            else:
+                run[0] += " " + word
+                run[2] = right
+            edge = right
+        return runs
+
+
+def _strokes(path: Any) -> Iterator[tuple[float, float, float, float]]:
+    """The straight lines of a path: all of it if it is thin, or else those that are drawn."""
+    edges = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(path, *edges)
+    left, bottom, right, top = (edge.value for edge in edges)
+    if min(right - left, top - bottom) <= _THICKEST_RULE:
+        yield left, bottom, right, top
+        return
+    fill, is_stroked, matrix = ctypes.c_int(), ctypes.c_int(), raw.FS_MATRIX()
+    raw.FPDFPath_GetDrawMode(path, fill, is_stroked)
+    if not is_stroked.value or (count := raw.FPDFPath_CountSegments(path)) > _MAX_SEGMENTS:
+        return
+    raw.FPDFPageObj_GetMatrix(path, matrix)
+    placing, points = pypdfium2.PdfMatrix.from_raw(matrix), []
+    for segment in map(raw.FPDFPath_GetPathSegment, repeat(path), range(count)):
+        raw.FPDFPathSegment_GetPoint(segment, *edges[:2])
+        points.append((placing.on_point(edges[0].value, edges[1].value), raw.FPDFPathSegment_GetType(segment)))
+    for (start, _), (end, kind) in pairwise(points):
+        if kind == raw.FPDF_SEGMENT_LINETO and min(abs(start[0] - end[0]), abs(start[1] - end[1])) < 1:
+            yield *start, *end
+
+
+def _rectangle(corners: tuple[float, ...], turns: int) -> list[float]:
+    (x0, y0), (x1, y1) = _turned(corners[0], corners[1], turns), _turned(corners[2], corners[3], turns)
+    return [min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)]
+
+
+def _rules(page: Any, turns: int) -> list[list[float]]:
+    count = raw.FPDFPage_CountObjects(page)
+    objects = map(_page_object, repeat(page.raw), range(count if count <= _MAX_OBJECTS else 0))
+    paths = [each for each in objects if _type_of(each) == raw.FPDF_PAGEOBJ_PATH]
+    return [_rectangle(stroke, turns) for path in paths for stroke in _strokes(path)][:_MAX_OBJECTS]
+
+
+def _page(page: Any, reader: _Reader) -> dict[str, Any]:
+    with closing(page.get_textpage()) as text_page:
+        text = text_page.get_text_range()
+        # The layout knows only writing from left to right. PDFium's own order is better for the rest.
+        if len(_RIGHT_TO_LEFT.findall(text)) > 3:
+            return {"aside": text.splitlines()}
+        runs = reader.runs(text_page)
+    turns = max(runs, key=lambda each: sum(len(run[0]) for run in runs[each]), default=0)
+    return {
+        "box": _rectangle(page.get_bbox(), turns),
+        "runs": runs.pop(turns, []),
+        "rules": _rules(page, turns),
+        "aside": ["".join(" " * run[6] + run[0] + " " * (len(run[0]) > 1) for run in each) for each in runs.values()],
+    }
+
+
+def _bookmarks(pdf: Any) -> Iterator[tuple[int, int, str, float | None]]:
+    """Page number, depth, title and how far down the page."""
+    for _, bookmark in zip(range(_MAX_BOOKMARKS), pdf.get_toc(), strict=False):
+        if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
+            mode, place = target.get_view()
+            down = -place[1] if mode == raw.PDFDEST_VIEW_XYZ and len(place) > 1 and place[1] else None
+            yield index + 1, bookmark.level, bookmark.get_title()[:500], down
+
+
+def _print(value: object) -> None:
+    sys.stdout.buffer.write(json.dumps(value, separators=(",", ":")).encode() + b"\n")
+
+
+def print_text(pdf: Any, first: int, last: int) -> None:
+    _print({"title": pdf.get_metadata_value("Title"), "page_count": len(pdf), "bookmarks": list(_bookmarks(pdf))})
+    reader = _Reader()
+    for number in range(first, min(last, len(pdf)) + 1):
+        try:
+            with closing(pdf[number - 1]) as page:
+                facts = _page(page, reader)
+        except pypdfium2.PdfiumError:
+            facts = {"is_damaged": True}
+        used = {run[5] for run in facts.get("runs", ())}
+        fonts = [(font.number, font.is_fixed, font.is_bold) for font in reader.fonts.values() if font.number in used]
+        _print({"number": number, "fonts": fonts, **facts})
+
+
+def print_picture(pdf: Any, number: int, side: int) -> None:
+    _print(len(pdf))
+    if 1 <= number <= len(pdf):
+        page = pdf[number - 1]
+        # PDFium rounds the size up.
+        page.render(scale=(side - 0.5) / max(page.get_size())).to_pil().save(sys.stdout.buffer, "PNG", compress_level=3)
 
 
 def main() -> None:
-    import pypdfium2
-
-    # macOS doesn't take this limit, and a lower one may be in force already.
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_AS, (_MAX_MEMORY, _MAX_MEMORY))
+    job, *numbers = sys.argv[1:]
     try:
         pdf = pypdfium2.PdfDocument(sys.stdin.buffer.read())
-        pages = []
-        for page in pdf:
-            with closing(page), closing(page.get_textpage()) as text:
-                pages.append(text.get_text_bounded())
-        reply = {"title": pdf.get_metadata_value("Title"), "pages": pages}
+        {"text": print_text, "picture": print_picture}[job](pdf, *map(int, numbers))
     except pypdfium2.PdfiumError as error:
-        sys.exit(str(error))
-    sys.stdout.buffer.write(json.dumps(reply, ensure_ascii=False).encode(errors="replace"))
+        is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
+        sys.exit("encrypted" if is_locked else str(error))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,111 @@
+"""Dividing a page into frames, in reading order, where its text is set in columns."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from statistics import median
+
+from local_websearch.deadline import checkpoint
+from local_websearch.extract.pdf.lines import UNSPACED, Frame, Line, Page, Run, lines_of
+
+# In ems.
+_NARROWEST_GUTTER, _NARROWEST_COLUMN = 0.7, 8
+_FEWEST_LINES = 3
+_MOST_GUTTERS_TRIED = 8
+
+
+def _starts(frame: Frame) -> list[float]:
+    """Where several lines start, or go on after a gap, far from the left margin. The leftmost first."""
+    starts = Counter(
+        round(cell[0].left)
+        for line in frame.lines
+        for cell in line.cells
+        if cell[0].left - frame.left > _NARROWEST_COLUMN * line.size
+    )
+    return sorted(start for start, count in starts.most_common(_MOST_GUTTERS_TRIED) if count >= _FEWEST_LINES - 1)
+
+
+def _bands(lines: Sequence[Line], start: float) -> Iterator[tuple[int, int]]:
+    """The stretches of lines that leave a gutter free before `start`."""
+
+    def is_free(number: int) -> bool:
+        gutter = start - _NARROWEST_GUTTER * lines[number].size
+        return not any(run.left < start - 2 and run.right > gutter for run in lines[number].runs)
+
+    def is_apart(number: int) -> bool:
+        return lines[number + 1].baseline - lines[number].baseline > 2.6 * lines[number + 1].size
+
+    for are_free, group in groupby(range(len(lines)), is_free):
+        first, *rest = group
+        if are_free and len(rest) >= _FEWEST_LINES - 1:
+            # A title above both columns, or a note below them, is in neither.
+            last = rest[-1]
+            while first < last and len(lines[first].cells) == 1 and is_apart(first):
+                first += 1
+            while first < last and len(lines[last].cells) == 1 and is_apart(last - 1):
+                last -= 1
+            yield first, last + 1
+
+
+def _prose_width(cells: Sequence[Sequence[Run]]) -> float:
+    """The column's width, if most of its lines fill it with words. Otherwise 0."""
+    left = min(cell[0].left for cell in cells)
+    width = sorted(cell[-1].right for cell in cells)[len(cells) * 9 // 10] - left
+    texts = [" ".join(run.text for run in cell if not run.is_fixed) for cell in cells]
+    full = [
+        cell[-1].right - left > 0.7 * width and (text.count(" ") >= 3 or len(UNSPACED.findall(text)) > 9)
+        for cell, text in zip(cells, texts, strict=True)
+    ]
+    return width if sum(full) >= 0.55 * len(full) else 0
+
+
+def _is_drawn_in_turn(left: Sequence[Line], right: Sequence[Line]) -> bool:
+    return max(line.runs[0].order for line in left) < min(line.runs[0].order for line in right)
+
+
+def _are_columns(left: list[Line], right: list[Line], band: Sequence[Line], start: float, page: Page) -> bool:
+    if min(len(left), len(right)) < 2 or right[0].baseline > left[-1].baseline + left[-1].size:
+        return False
+    top, bottom = band[0].baseline, band[-1].baseline
+    crossing = {
+        round(rule.top) for rule in page.rules if top < rule.top < bottom and rule.left < start - 5 < rule.right
+    }
+    if len(crossing) > 1:
+        return False
+    widths = _prose_width([line.cells[-1] for line in left]), _prose_width([line.cells[0] for line in right])
+    is_prose = min(widths) > 0.6 * max(widths) and median(len(line.cells) for line in left) == 1
+    # A table's cells share their baselines, in whatever order they were drawn.
+    paired = len({round(line.baseline) for line in left} & {round(line.baseline) for line in right})
+    if _is_drawn_in_turn(left, right):
+        return is_prose or (min(len(left), len(right)) >= _FEWEST_LINES and paired < 0.85 * max(len(left), len(right)))
+    has_header = all(side[0].is_bold and not side[1].is_bold for side in (left, right)) and paired == len(band)
+    steps = [below.baseline - above.baseline for above, below in pairwise(left)]
+    is_set_close = median(steps) < 2.1 * left[-1].size
+    return is_prose and is_set_close and not has_header and min(len(left), len(right)) >= _FEWEST_LINES
+
+
+def _column(page: Page, lines: list[Line]) -> Frame:
+    return Frame(page, lines, min(line.left for line in lines), max(line.right for line in lines))
+
+
+def frames_of(frame: Frame, reordered: set[int]) -> list[Frame]:
+    """Adds the page to `reordered` if its columns were drawn row by row, so that reading them apart is our guess."""
+    page, lines = frame.page, frame.lines
+    for start in _starts(frame):
+        for first, stop in _bands(lines, start):
+            checkpoint()
+            band = lines[first:stop]
+            runs = [run for line in band for run in line.runs]
+            on_right = [run for run in runs if run.left >= start - 2]
+            if len(on_right) < 2 or all(run.is_fixed for run in on_right):
+                continue
+            left, right = lines_of(run for run in runs if run.left < start - 2), lines_of(on_right)
+            if _are_columns(left, right, band, start, page):
+                if not _is_drawn_in_turn(left, right):
+                    reordered.add(page.number)
+                above, below = (Frame(page, part, frame.left, frame.right) for part in (lines[:first], lines[stop:]))
+                parts = (above, _column(page, left), _column(page, right), below)
+                return [each for part in parts for each in frames_of(part, reordered)]
+    for line in lines:
+        line.frame = frame
+    return [frame] if lines else []

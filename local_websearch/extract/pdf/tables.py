@@ -1,0 +1,156 @@
+"""Finding tables: lines that ruled borders divide, or whose gaps line up."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import pairwise
+
+from local_websearch.deadline import checkpoint, paced
+from local_websearch.extract.pdf.blocks import Block, Row
+from local_websearch.extract.pdf.lines import Line, Page, Rule, Run, text_of
+from local_websearch.extract.pdf.prose import BULLET, LEADERS, fills_its_line, is_item
+
+# In ems: between two columns, and between two lines of one table.
+_NARROWEST_GAP, _LONGEST_STEP = 0.6, 3.2
+_MOST_BORDERS = 300
+
+
+def borders_of(page: Page) -> list[Rule]:
+    """The upright rules, with those that meet end to end made one."""
+    upright = [rule for rule in page.rules if rule.bottom - rule.top > max(4, rule.right - rule.left)]
+    borders: list[Rule] = []
+    for rule in sorted(upright, key=lambda rule: (round(rule.left), rule.top)):
+        if borders and round(rule.left) == round(borders[-1].left) and rule.top < borders[-1].bottom + 3:
+            borders[-1] = borders[-1]._replace(bottom=max(rule.bottom, borders[-1].bottom))
+        else:
+            borders.append(rule)
+    return borders if len(borders) <= _MOST_BORDERS else []
+
+
+def _cells(line: Line, edges: Sequence[float]) -> list[list[Line]]:
+    cells: list[list[Run]] = [[] for _ in range(len(edges) + 1)]
+    for run in line.runs:
+        cells[bisect_right(edges, run.left + 1)].append(run)
+    parts = [[Line(runs)] if runs else [] for runs in cells]
+    for part in parts:
+        for each in part:
+            each.frame = line.frame
+    return parts
+
+
+def _rows(lines: Sequence[Line], edges: Sequence[float]) -> list[Row]:
+    """Where rules part the rows, they decide. Otherwise a line goes on with the row above if its cells do."""
+    page = lines[0].frame.page
+    levels = sorted(
+        rule.top for rule in page.rules if rule.bottom - rule.top < 3 and rule.left < edges[-1] + 12 < rule.right
+    )
+    bands = [bisect_right(levels, line.baseline - 0.3 * line.size) for line in lines]
+    is_ruled = len(set(bands)) > 2
+    steps = [below.baseline - above.baseline for above, below in pairwise(lines)]
+    closest = min(steps, default=0)
+    rows = [Row(page.number, _cells(lines[0], edges))]
+    for line, step, (band_above, band) in paced(zip(lines[1:], steps, pairwise(bands), strict=True)):
+        cells = _cells(line, edges)
+        is_close = step < 1.15 * closest and step < 1.5 * line.size
+        is_overflow = is_close and not all(cells) and all(cell[0].text[0].islower() for cell in cells if cell)
+        is_wrapped = not cells[0] and sum(map(bool, cells)) == 1
+        is_whole_row = all(cells) and all(rows[-1].cells) and len(cells) > 2 and bands.count(band) > 4
+        if band == band_above and ((is_ruled and not is_whole_row) or is_wrapped or (is_overflow and not cells[0])):
+            for cell, more in zip(rows[-1].cells, cells, strict=True):
+                cell += more
+        else:
+            rows.append(Row(page.number, cells))
+    return rows
+
+
+def _table(lines: Sequence[Line], edges: Sequence[float]) -> Block:
+    return Block("table", list(lines), lines[0].frame.page.number, rows=_rows(lines, edges))
+
+
+def ruled_tables(lines: Sequence[Line], borders: Sequence[Rule]) -> list[Block]:
+    tables: list[Block] = []
+    done = -float("inf")
+    for line in paced(lines if borders else ()):
+        dividing = [
+            border
+            for border in borders
+            if line.left < border.left < line.right - 2 and border.top < line.baseline - 2 < border.bottom
+            if not any(run.left < border.left - 2 and border.right + 2 < run.right for run in line.runs)
+        ]
+        if line.baseline > done and dividing:
+            top, bottom = max(done, min(each.top for each in dividing)), max(each.bottom for each in dividing)
+            inside = [each for each in lines if top < each.baseline - 2 < bottom]
+            if len(inside) > 1:
+                left, right = min(each.left for each in inside), max(each.right for each in inside)
+                edges = {
+                    each.left for each in borders if left < each.left < right and each.top < bottom > top < each.bottom
+                }
+                starts = sorted(run.left + 1 for each in inside for run in each.runs)
+                # Of the edges with no text between them, as in a double rule, one is enough.
+                distinct = {bisect_right(starts, edge): edge for edge in sorted(edges)}
+                if used := [edge for before, edge in distinct.items() if 0 < before < len(starts)]:
+                    tables.append(_table(inside, used))
+                    done = inside[-1].baseline + 2
+    return tables
+
+
+def _gaps(line: Line) -> list[tuple[float, float]]:
+    inner = [(before[-1].right, after[0].left) for before, after in pairwise(line.cells)]
+    return [(-float("inf"), line.left), *inner, (line.right, float("inf"))]
+
+
+def _is_row(line: Line) -> bool:
+    if len(line.cells) < 2 or LEADERS.search(line.text):
+        return False
+    return len(line.cells) > 2 or not (BULLET.fullmatch(text_of(line.cells[0]) + " ") or is_item(line))
+
+
+def _aligned(lines: Sequence[Line], first: int) -> tuple[int, list[float]]:
+    """How far the gaps of the first line stay clear, and the edges between the columns."""
+    gaps, stop, kept = _gaps(lines[first]), first + 1, None
+    for number in paced(range(first + 1, len(lines))):
+        line, above = lines[number], lines[number - 1]
+        if line.baseline - above.baseline > _LONGEST_STEP * line.size or LEADERS.search(line.text):
+            break
+        shared = [
+            (max(left, start), min(right, end))
+            for left, right in gaps
+            for start, end in _gaps(line)
+            if min(right, end) - max(left, start) > _NARROWEST_GAP * line.size
+        ]
+        if any(not any(left <= start and end <= right for start, end in shared) for left, right in gaps[1:-1]):
+            break
+        is_overflow = line.left > shared[1][0] and line.baseline - above.baseline < 1.6 * line.size
+        gaps = shared
+        if len(line.cells) > 1 or (is_overflow and stop == number):
+            stop, kept = number + 1, gaps
+        elif number - stop > 1:
+            break
+    return stop, [end - 1 for _, end in (kept or [])[1:-1]]
+
+
+def _is_tabular(table: Block) -> bool:
+    """A wide space in two lines of prose is chance, and terms beside paragraphs are a list."""
+    rows, columns = table.rows, len(table.rows[0].cells)
+    filled = sum(sum(map(bool, row.cells)) > 1 for row in rows)
+    if filled < 2:
+        return False
+    if table.lines[0].is_bold and not table.lines[-1].is_bold:
+        return True
+    cells = [line for row in rows for cell in row.cells for line in cell]
+    if sum(line.text.count(" ") > 4 for line in cells) > 0.7 * len(cells):
+        return False
+    wraps = any(fills_its_line(*pair) for row in rows for pair in pairwise(row.cells[-1]))
+    return columns > 2 or not wraps
+
+
+def aligned_tables(lines: Sequence[Line]) -> list[Block]:
+    tables, first = [], 0
+    while first < len(lines):
+        stop = first + 1
+        if _is_row(lines[first]):
+            checkpoint()
+            stop, edges = _aligned(lines, first)
+            if edges and _is_tabular(table := _table(lines[first:stop], edges)):
+                tables.append(table)
+        first = stop
+    return tables

@@ -1,0 +1,28 @@
+"""Native code that reads a stranger's file gets a process of its own, with a cap on its memory."""
+
+import sys
+from pathlib import Path
+
+from local_websearch.errors import TooLargeError, UnreadableError, WebToolError
+from local_websearch.programs.runner import Child, Finished
+from local_websearch.text import quoted
+
+_SAVING = "web_get saves the file itself."
+
+
+def start_parser(script: str, *arguments: object) -> Child:
+    here = Path(__file__).parent
+    # -P keeps the scripts' folder, and the modules in it, off the import path.
+    return Child([sys.executable, "-P", str(here / "parser_child.py"), str(here / script), *map(str, arguments)])
+
+
+def parser_failure(finished: Finished, noun: str) -> WebToolError:
+    """A script that knows the cause exits with one of these words before its reason."""
+    cause, _, reason = finished.last_words().partition(": ")
+    if cause == "encrypted":
+        return UnreadableError(f"The {noun} is encrypted and needs a password. {_SAVING}")
+    if cause == "oversized":
+        return TooLargeError(f"The {noun} is over a limit: {quoted(reason, 200)}. {_SAVING}")
+    if cause == "MemoryError" or "bad_alloc" in finished.stderr or "memory allocation" in finished.stderr:
+        return TooLargeError(f"The {noun} needs more than the limit of 2 GB of memory. {_SAVING}")
+    return UnreadableError(f"The {noun} is broken: {quoted(finished.last_words(), 200)}. {_SAVING}")
