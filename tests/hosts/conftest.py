@@ -16,6 +16,17 @@ _INSTALLED = Path(__file__).parents[2] / ".node"
 
 
 @pytest.fixture
+def programs(tmp_path, monkeypatch):
+    """The only folder on PATH. With the hosts' variables unset too, no real host is ever changed."""
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("HOST_HOME", "passed on")
+    for variable in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):
+        monkeypatch.delenv(variable, raising=False)
+    return tmp_path / "bin"
+
+
+@pytest.fixture
 def start_peer():
     started = []
 

@@ -13,16 +13,8 @@ from local_websearch.cli.app import app, run
 from local_websearch.hosts.plans import PLANS, own_command
 from tests.support.product import COMMAND, cli, stand_in
 
+pytestmark = pytest.mark.usefixtures("programs")
 RECORD = "import json; json.dump([os.environ['HOST_HOME'], *sys.argv[1:]], open(sys.argv[0] + '.json', 'w'))"
-
-
-@pytest.fixture(autouse=True)
-def programs(tmp_path, monkeypatch):
-    """The only folder on PATH, so that no real host is ever changed."""
-    (tmp_path / "bin").mkdir()
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
-    monkeypatch.setenv("HOST_HOME", "passed on")
-    return tmp_path / "bin"
 
 
 def recorded(program):
@@ -91,7 +83,7 @@ def test_print_changes_nothing(host, programs, tmp_path, capsys):
 
 def test_an_awkward_path_survives_in_toml():
     path = '/opt/my "tools"/🚢/local-websearch'
-    snippet = PLANS["codex"]([path]).by_hand.partition("\n\n")[2]
+    snippet = PLANS["codex"]([path], "web").by_hand.partition("\n\n")[2]
     assert tomllib.loads(snippet) == {"mcp_servers": {"web": {"command": path, "args": ["mcp"]}}}
 
 
@@ -119,7 +111,7 @@ def test_the_skill_goes_where_agents_look(homes):
 
 
 def test_the_skill_is_short_and_its_commands_parse():
-    [text] = PLANS["skill"](["/my tools/local-websearch"]).files.values()
+    [text] = PLANS["skill"](["/my tools/local-websearch"], "web").files.values()
     assert re.match(r"---\nname: local-websearch\ndescription: [^:\n]{20,1024}\n", text)
     assert len(text) < 2500
     examples = [shlex.split(line) for line in text.splitlines() if "/my tools/" in line]
