@@ -1,6 +1,7 @@
 """Answering a question about one page with a model."""
 
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 from local_websearch.call import Call
@@ -8,7 +9,7 @@ from local_websearch.errors import WebToolError
 from local_websearch.llm.ask import ask, choose_model, model_notices
 from local_websearch.llm.grounding import answer_notices, unsupported
 from local_websearch.passages.excerpts import fit
-from local_websearch.passages.focus import rank_passages
+from local_websearch.passages.focus import Ranking
 from local_websearch.passages.split import Passage, split
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget
@@ -31,7 +32,7 @@ class SmartAnswer:
     details: dict[str, Any] = field(default_factory=dict)
 
 
-def _label(passage: Passage) -> str:
+def _label(passage: Passage, first: Passage | None = None) -> str:
     return f"[… {' > '.join(passage.heading_path[-2:])}]"
 
 
@@ -39,16 +40,12 @@ def _within(structure: Structure, question: str, size: int) -> tuple[str, int]:
     """The page, or its most relevant passages in their order; and how many of its characters that is."""
     if byte_size(structure.content) <= size:
         return structure.content, len(structure.content)
-    page = split(structure)
-    ranked = rank_passages([page], question)
-    taken = {passage.start for passage in ranked}
+    ranking, budget = Ranking([structure], question), Budget(size, size)
     # A request for a summary matches no words, so room that is left goes to the top of the page.
-    rest = [passage for passage in page if passage.start not in taken]
-    excerpts = sorted(
-        fit(ranked + rest, Budget(size, size), _label, links=True), key=lambda excerpt: excerpt.window.start
-    )
-    text = "\n".join(f"{_label(passage)}\n{window.text}" for passage, window in excerpts)
-    return text, sum(window.end - window.start for _, window in excerpts)
+    excerpts = fit(chain(ranking.definitions(), ranking.passages(), split(structure)), budget, _label, whole=True)
+    excerpts.sort(key=lambda each: each.passage.start)
+    text = "\n".join(f"{_label(each.passage)}\n{each.whole}" for each in excerpts)
+    return text, sum(each.passage.end - each.passage.start for each in excerpts)
 
 
 def smart_answer(structure: Structure, question: str, call: Call) -> SmartAnswer:

@@ -13,6 +13,10 @@ _LINE = re.compile(r"^[^\n]*(?<!\r)", re.M)
 _FENCE = re.compile(r"((?:[ \t>]|[-*+] |\d{1,9}[.)] ){0,80}+)(`{3,}+(?!.*`)|~{3,}+)")
 _QUOTE_MARKS = re.compile(r"(?:[ \t]*+> ?)++")
 _ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
+# A list item that opens with a name: in code, in bold, or a flag.
+_NAMED_ITEM = re.compile(_ITEM.pattern + r"[ \t]*+(?:\[?`|\*\*|<code>|--?\w)")
+# A line of nothing but code spans, or of one flag or code span in bold.
+_TERM = re.compile(r"(?:`[^`]{1,500}+`(?:[,|/]? *+)){1,9}+|\*\*[-`][^*]{1,500}+\*\* *+")
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(?=\S)")
 _UNDERLINE = re.compile(r"(={2,}+|-{2,}+)[ \t]*+")
 _DELIMITER_ROW = re.compile(r"(?=[^|]*+\|)[ \t:|]*+-[-:| \t]*+")
@@ -40,6 +44,10 @@ def _syntax(kind: Markup, start: int, end: int) -> Span:
     return Span(kind, start, end, end, end)
 
 
+def _covering(kind: Markup, start: int, end: int) -> Span:
+    return Span(kind, start, start, end, end)
+
+
 def _inline(text: str, start: int, end: int, depth: int = 0) -> Iterator[Span]:
     if depth > _DEEPEST_INLINE or not _MAY_HOLD_MARKUP.search(text, start, end):
         return
@@ -56,6 +64,9 @@ class _Scanner:
         self.text = text
         self.lines = [line.span() for line in paced(_LINE.finditer(text, front_matter.end() if front_matter else 0))]
         self.spans: list[Span] = []
+        # The indentation and start of each named list item that has not ended, and where the last text ended.
+        self.items: list[tuple[int, int]] = []
+        self.text_end = 0
 
     def line(self, number: int) -> str:
         return self.text[slice(*self.lines[number])] if 0 <= number < len(self.lines) else ""
@@ -72,11 +83,28 @@ class _Scanner:
                 is_in_list = not is_in_code and (
                     bool(_ITEM.match(line)) or (is_in_list and (line[0].isspace() or not follows_gap))
                 )
+                if follows_gap or _ITEM.match(line) or _HEADING.match(line):
+                    self.end_items(len(line) - len(line.lstrip()))
                 if fence := _FENCE.match(line):
                     number = self.code_block(number, fence)
                 elif not is_in_code:
+                    self.definition(number, is_apart=follows_gap and not is_in_list)
                     number = self.block(number, may_be_underlined=follows_gap and not is_in_list)
+                self.text_end = self.lines[number][1]
             number += 1
+        self.end_items(0)
+
+    def end_items(self, indentation: int) -> None:
+        while self.items and self.items[-1][0] >= indentation:
+            self.spans.append(_covering(Markup.DEFINITION, self.items.pop()[1], self.text_end))
+
+    def definition(self, number: int, *, is_apart: bool) -> None:
+        line, (start, end) = self.line(number), self.lines[number]
+        if _NAMED_ITEM.match(line):
+            self.items.append((len(line) - len(line.lstrip()), start))
+        # After a colon, a line of code is an example.
+        elif is_apart and _TERM.fullmatch(line) and self.text[self.text_end - 1 : self.text_end] != ":":
+            self.spans += (_covering(Markup.DEFINITION, start, end), _covering(Markup.TERM, start, end))
 
     def after_quote_marks(self, number: int) -> int:
         start, end = self.lines[number]
@@ -125,7 +153,7 @@ class _Scanner:
         while "|" in self.line(last + 1) and not _FENCE.match(self.line(last + 1)):
             last += 1
         start, end = self.lines[first][0], self.lines[last][1]
-        self.spans.append(Span(Markup.TABLE, start, start, end, end))
+        self.spans.append(_covering(Markup.TABLE, start, end))
         self.spans.append(Span(Markup.TABLE_HEAD, start, start, self.lines[first][1], self.lines[first + 1][1]))
         for number in paced([first, *range(first + 2, last + 1)]):
             self.row(self.after_quote_marks(number), self.lines[number][1])

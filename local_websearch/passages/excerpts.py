@@ -4,52 +4,105 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from local_websearch.deadline import paced
+from local_websearch.extract.document import Markup, Span
 from local_websearch.passages.split import Passage
-from local_websearch.passages.window import Budget, Window, framed, window
+from local_websearch.passages.structure import Structure
+from local_websearch.passages.window import Budget, framed, window
 
-_MAX_MISFITS = 20
+_MAX_MISFITS = 12
+_SMALLEST_PASSAGE = 80
+
+# A passage, and the first that was taken from its page (None for that one) -> the line above it.
+Label = Callable[[Passage, Passage | None], str]
 
 
 class Excerpt(NamedTuple):
     passage: Passage
-    window: Window
+    # The links whose targets are left out.
+    bare_links: list[Span]
+
+    @property
+    def text(self) -> str:
+        return framed(self.passage.structure, self.passage.start, self.passage.end, self.bare_links).rstrip("\n")
+
+    @property
+    def whole(self) -> str:
+        return framed(self.passage.structure, self.passage.start, self.passage.end, []).rstrip("\n")
 
 
-def _merged(passages: list[Passage]) -> list[Passage]:
-    """Neighbours in one entry become one passage, in the place of the better."""
-    runs: list[tuple[int, Passage]] = []
-    for place, passage in sorted(enumerate(passages), key=lambda each: (id(each[1].structure), each[1].start)):
-        last = runs[-1][1] if runs else None
-        if last and (last.structure, last.entry, last.end) == (passage.structure, passage.entry, passage.start):
-            runs[-1] = min(place, runs[-1][0]), replace(last, end=passage.end)
-        else:
-            runs.append((place, passage))
-    return [passage for _, passage in sorted(runs, key=lambda run: run[0])]
+def _bare(passage: Passage) -> Excerpt:
+    return Excerpt(passage, passage.structure.within(Markup.LINK, passage.start, passage.end))
 
 
-def fit(ranked: Iterable[Passage], budget: Budget, label: Callable[[Passage], str], *, links: bool) -> list[Excerpt]:
-    """The best passages that fit with their labels. Only the very best is ever cut short."""
+def _cut_short(passage: Passage, label: str, budget: Budget) -> Excerpt:
+    room = budget.less(f"{label}\n\n")
+    # Under a tiny cap the text matters more than its label, which the byte limit still counts.
+    room = room._replace(chars=budget.chars) if room.chars < budget.chars // 2 else room
+    end = window(passage.structure, passage.start, room, passage.end).end
+    return _bare(replace(passage, end=end))
 
-    def excerpt(passage: Passage) -> Excerpt:
-        return Excerpt(passage, framed(passage.structure, passage.start, passage.end, links=links))
 
-    chosen: list[Passage] = []
-    # Where the chosen passages start and end. One that touches another will share its label.
-    edges: set[tuple[object, int, int]] = set()
+def _touch(one: Passage, other: Passage) -> bool:
+    if one.structure is not other.structure:
+        return False
+    shared = min(one.end, other.end) - max(one.start, other.start)
+    return shared > 0 or (shared == 0 and one.entry is other.entry)
+
+
+def fit(ranked: Iterable[Passage], budget: Budget, label: Label, *, whole: bool = False) -> list[Excerpt]:
+    """The best passages that fit with their labels, and with their link targets if `whole`.
+
+    Only the very best is ever cut short. Neighbours in one entry become one passage, in the place of the better.
+    """
+    # Each with the text that it takes.
+    runs: list[tuple[Passage, str]] = []
     left, misfits = budget, 0
-    for passage in ranked:
-        own_edges = {(passage.structure, passage.entry, edge) for edge in (passage.start, passage.end)}
-        # The spare characters allow for a longer offset or anchor in a shared label.
-        heading = " " * 8 if own_edges & edges else label(passage)
-        after = left.less(f"{heading}\n{excerpt(passage).window.text}\n")
+    for passage in paced(ranked):
+        touched = [each for each in runs if _touch(each[0], passage)]
+        # A definition is read in order, so nothing of it comes after a gap.
+        if passage.name and not passage.score and not touched:
+            continue
+        joined = [*(run for run, _ in touched), passage]
+        run = replace(joined[0], start=min(each.start for each in joined), end=max(each.end for each in joined))
+        first = next((other for other, _ in runs if other.structure is run.structure), joined[0])
+        text = (
+            f"{label(run, None if first is joined[0] else first)}\n{_bare(run).whole if whole else _bare(run).text}\n"
+        )
+        after = left.plus("".join(old for _, old in touched)).less(text)
         if after.least >= 0:
-            chosen.append(passage)
-            left = after
-            edges |= own_edges
-        elif not chosen:
-            # Under a tiny cap the text matters more than its label, which the byte limit still counts.
-            room = budget.less(label(passage))._replace(chars=budget.chars)
-            return [Excerpt(passage, window(passage.structure, passage.start, room, passage.end))]
-        elif (misfits := misfits + 1) > _MAX_MISFITS:
+            place, left = runs.index(touched[0]) if touched else len(runs), after
+            runs[place:] = [(run, text), *(each for each in runs[place:] if each not in touched)]
+        elif not runs:
+            return [_cut_short(passage, label(passage, None), budget)]
+        elif (misfits := misfits + 1) > _MAX_MISFITS or left.least < _SMALLEST_PASSAGE:
             break
-    return [excerpt(passage) for passage in _merged(chosen)]
+    return [_bare(run) for run, _ in runs]
+
+
+def by_page(excerpts: list[Excerpt]) -> list[tuple[Excerpt, Passage | None]]:
+    """With those of one page together; each beside the first of its page, as a Label takes them."""
+    pages: dict[Structure, list[Excerpt]] = {}
+    for excerpt in excerpts:
+        pages.setdefault(excerpt.passage.structure, []).append(excerpt)
+    return [(each, page[0].passage if number else None) for page in pages.values() for number, each in enumerate(page)]
+
+
+def with_links(excerpts: list[Excerpt], room: Budget) -> tuple[list[Excerpt], bool]:
+    """With each target that leads off the page, once, while there is room; and whether there was room for all."""
+    seen: set[str] = set()
+    linked, is_complete = [], True
+    for excerpt in excerpts:
+        structure, bare_links = excerpt.passage.structure, []
+        for link in excerpt.bare_links:
+            target = structure.content[link.inner_end + 2 : link.end - 1]
+            if target not in seen and target.partition("#")[0] not in ("", structure.url):
+                seen.add(target)
+                after = room.less(f"![]({target})")
+                if after.least >= 0:
+                    room = after
+                    continue
+                is_complete = False
+            bare_links.append(link)
+        linked.append(excerpt._replace(bare_links=bare_links))
+    return linked, is_complete

@@ -52,7 +52,9 @@ class _Finder:
 
     def _with_definitions(self, query: str, matches: list[Match], *, has_literal: bool) -> list[Match]:
         """A name's definition outranks its mentions, even where the text shows only the name's last part."""
-        named = self._names.named(query, typos=1)
+        named: dict[int, float] = {}
+        for name, closeness in self._names.named(query, typos=1).items():
+            named[name.start] = max(closeness, named.get(name.start, 0))
         definitions = []
         for start in nlargest(_MAX_DEFINITIONS, named, key=named.__getitem__):
             end = start + len(self._content[start : start + _LONGEST_SIGNATURE].partition("\n")[0])

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from local_websearch.deadline import paced
+from local_websearch.passages.entries import Entry
+from local_websearch.passages.names import Name
 from local_websearch.passages.structure import Structure
-from local_websearch.passages.words import words
 
 _TARGET_CHARS = 350
-_LONGEST_BLOCK = 1600
-_LONGEST_TERM = 1000
+_LONGEST_LIST, _LONGEST_BLOCK, _SHORTEST_REST = 900, 1600, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,9 +18,12 @@ class Passage:
     structure: Structure
     start: int
     end: int
-    # Where its section or definition starts.
-    entry: int
+    # The section or definition that it is part of.
+    entry: Entry
+    # 0 for one that only gives context to another.
     score: float = 0.0
+    # The definition that it is part of, where the query is that definition's name.
+    name: Name | None = None
 
     @property
     def text(self) -> str:
@@ -31,51 +35,57 @@ class Passage:
 
     @property
     def heading_path(self) -> list[str]:
-        heading = self.structure.heading_at(self.start)
-        return heading.path() if heading else []
+        sections = [entry for entry in self.entry.lineage() if entry.is_section]
+        return [heading.title for entry in sections if (heading := self.structure.heading_at(entry.start))]
 
     @property
     def anchor(self) -> str:
-        """Its entry's, which says what the passage is about; failing that, the nearest above."""
-        offset, name = self.structure.anchor_at(self.entry)
-        return name if name and offset == self.entry else self.structure.anchor_at(self.start)[1]
+        """Its entry's, or that of the nearest entry round it; failing those, the nearest above."""
+        anchors = self.structure.anchors_by_offset
+        starts = (start for entry in reversed(self.entry.lineage()) for start, _ in [(entry.start, 0), *entry.labels])
+        return next(
+            (anchors[start][0] for start in starts if start in anchors), self.structure.anchor_at(self.start)[1]
+        )
 
 
-def _blocks(structure: Structure) -> Iterator[tuple[int, int]]:
+def _blocks(structure: Structure, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Blocks, with overlong ones split at lines or else at spaces."""
     content = structure.content
-    edges = {0, *structure.block_starts(), *(heading.start for heading in structure.headings), len(content)}
-    for start, end in pairwise(sorted(edges)):
-        while end - start > _LONGEST_BLOCK:
-            low, high = start + _LONGEST_BLOCK // 8, start + _LONGEST_BLOCK // 2
-            cut = content.rfind("\n", low, high) + 1 or content.rfind(" ", low, high) + 1 or high
-            yield start, cut
-            start = cut
-        yield start, end
+    for first, last in pairwise([start, *structure.block_starts(start, end), end]):
+        # A list or a table divides well at any line. Code and a paragraph are kept whole for longer.
+        longest = _LONGEST_BLOCK if structure.fence_at(first + 1) else _LONGEST_LIST
+        while last - first > longest:
+            cut = content.find("\n", first + _TARGET_CHARS, min(first + _LONGEST_BLOCK, last - _SHORTEST_REST)) + 1
+            if not cut and last - first <= _LONGEST_BLOCK:
+                break
+            middle = first + _LONGEST_BLOCK // 2
+            yield first, (first := cut or content.rfind(" ", first + _TARGET_CHARS, middle) + 1 or middle)
+        if first < last:
+            yield first, last
 
 
-def _is_term(anchor: str, block: str) -> bool:
-    """A signature or a glossary term holds the name in its anchor. Prose under `index-4` doesn't."""
-    names = [word for word in words(anchor[-200:]) if not word.isdigit()]
-    return bool(names) and len(block) < _LONGEST_TERM and names[-1] in words(block)
-
-
-def split(structure: Structure) -> list[Passage]:
-    """A passage starts at a heading or an anchored term, or where the last one is full."""
-    headings = {heading.start for heading in structure.headings}
-    anchors = dict(structure.anchor_starts)
+def split(structure: Structure, start: int = 0, end: int | None = None) -> list[Passage]:
+    """A passage starts where an entry starts or ends, or where the last one is full."""
+    content, entries = structure.content, structure.entries
+    end = len(content) if end is None else end
+    edges = {start, end}
+    for entry in paced(entries.between(start, end)):
+        edges |= {entry.start, min(end, entry.end)}
     passages: list[Passage] = []
-    first = entry = size = 0
-    has_body = leads_on = False
-    for start, end in _blocks(structure):
-        block = structure.plain(start, end)
-        is_label = start in headings or (start in anchors and _is_term(anchors[start], block))
-        # A label stays with its text, and a sentence that ends in a colon with what it introduces.
-        is_full = size + len(block) > (_TARGET_CHARS if has_body and not leads_on else _LONGEST_BLOCK)
-        if start > first and (is_full or (is_label and (has_body or first in headings)) or start in headings):
-            passages.append(Passage(structure, first, start, entry))
-            first, size, has_body = start, 0, False
-            entry = start if is_label else entry
-        size += len(block)
-        has_body, leads_on = has_body or not is_label, block.rstrip().endswith(":")
-    return [*passages, Passage(structure, first, len(structure.content), entry)]
+    for first, last in paced(pairwise(sorted(edges))):
+        # The blank lines after a definition are its last passage's.
+        blank = len(lead := content[first : min(last, first + 20)]) - len(lead.lstrip("\r\n"))
+        if passages and blank:
+            passages[-1] = Passage(structure, passages[-1].start, (first := first + blank), passages[-1].entry)
+        entry, size, leads_on = entries.at(first), 0, False
+        for block_start, block_end in paced(_blocks(structure, first, last)):
+            block = structure.plain(block_start, block_end)
+            # A label stays with its text, and a sentence that ends in a colon with what it introduces.
+            if size and size + len(block) > (_LONGEST_BLOCK if leads_on else _TARGET_CHARS):
+                passages.append(Passage(structure, first, block_start, entry))
+                first, size = block_start, 0
+            size += len(block) if block_start >= entry.body else 0
+            leads_on = block.rstrip().endswith(":")
+        if first < last:
+            passages.append(Passage(structure, first, last, entry))
+    return passages

@@ -3,11 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
+from local_websearch.deadline import paced
 from local_websearch.extract.document import Document, Markup, Span
+from local_websearch.passages.entries import Entries
 from local_websearch.text import one_line
 
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
@@ -37,8 +40,8 @@ def slug(title: str) -> str:
 
 
 class Structure:
-    def __init__(self, document: Document) -> None:
-        self.document = document
+    def __init__(self, document: Document, url: str = "") -> None:
+        self.document, self.url = document, url
         self.content = document.content
 
     @cached_property
@@ -64,22 +67,37 @@ class Structure:
         index = bisect_right(self.fences, offset - 1, key=lambda fence: fence.start)
         return self.fences[index - 1] if index and offset < self.fences[index - 1].end else None
 
-    def plain(self, start: int, end: int) -> str:
-        """That part of the content without its links' targets."""
-        links = self.spans[Markup.LINK]
-        first, last = (bisect_left(links, edge, key=lambda link: link.start) for edge in (start, end))
-        cuts = [(link.start, link.inner_start) for link in links[first:last] if link.end <= end]
-        cuts += [(link.inner_end, link.end) for link in links[first:last] if link.end <= end]
+    def within(self, kind: Markup | None, start: int, end: int) -> list[Span]:
+        """The spans of one kind, or of any, that lie wholly in that part of the content."""
+        spans = self.spans[kind] if kind else self.document.spans
+        first, last = (bisect_left(spans, edge, key=attrgetter("start")) for edge in (start, end))
+        return [span for span in spans[first:last] if span.end <= end]
+
+    def without(self, spans: Iterable[Span], start: int, end: int) -> str:
+        """That part of the content, less the syntax of these spans."""
+        cuts = [cut for span in spans for cut in ((span.start, span.inner_start), (span.inner_end, span.end))]
         pieces = []
         for cut_start, cut_end in sorted(cuts):
             pieces.append(self.content[start:cut_start])
-            start = cut_end
+            start = max(start, cut_end)
         return "".join([*pieces, self.content[start:end]])
+
+    def plain(self, start: int, end: int) -> str:
+        """Without its links' targets."""
+        return self.without(self.within(Markup.LINK, start, end), start, end)
+
+    def unmarked(self, start: int, end: int) -> str:
+        """The page's own words, without any of Markdown's syntax."""
+        return self.without(self.within(None, start, end), start, end)
+
+    @cached_property
+    def entries(self) -> Entries:
+        return Entries(self.document, self.spans)
 
     @cached_property
     def headings(self) -> list[Heading]:
         headings: list[Heading] = []
-        for span in self.document.spans:
+        for span in paced(self.document.spans):
             if span.kind <= Markup.H6:
                 parent = headings[-1] if headings else None
                 while parent and parent.level >= span.kind:
@@ -94,7 +112,7 @@ class Structure:
 
     def block_starts(self, start: int = 0, stop: int | None = None) -> Iterator[int]:
         """Where blocks begin, after `start` and up to `stop`."""
-        for gap in _BLANK_LINES.finditer(self.content, start, len(self.content) if stop is None else stop):
+        for gap in paced(_BLANK_LINES.finditer(self.content, start, len(self.content) if stop is None else stop)):
             if not self.fence_at(gap.end()):
                 yield gap.end()
 
@@ -122,7 +140,14 @@ class Structure:
 
     @cached_property
     def anchor_starts(self) -> list[tuple[int, str]]:
-        return sorted({offset: name for name, offset in reversed(self.anchors.items())}.items())
+        return sorted((offset, names[0]) for offset, names in self.anchors_by_offset.items())
+
+    @cached_property
+    def anchors_by_offset(self) -> dict[int, list[str]]:
+        found = defaultdict(list)
+        for name, offset in paced(self.anchors.items()):
+            found[offset].append(name)
+        return dict(found)
 
     def anchor_at(self, offset: int) -> tuple[int, str]:
         """The nearest anchor at or above the offset, and where it is."""

@@ -1,9 +1,12 @@
-"""The words of a text that count for each word of a question: its forms, its synonyms and its compounds."""
+"""A question's terms, and the terms of a text that count for each: synonyms and compounds too."""
 
-from local_websearch.passages.words import key_words, stem
+from functools import cache
+from itertools import pairwise
+
+from local_websearch.passages.words import STOP_WORDS, parts, stem, token_terms, tokens, unspaced_pattern
 
 _SYNONYM_WEIGHT = 0.6
-# What a word counts for inside a longer one, as `raise` is in `assertRaises`.
+# What a word counts for inside a longer one, as `tree` is in `copytree`.
 _COMPOUND_WEIGHT, _SHORTEST_PART = 0.2, 4
 # What programmers say, and what manuals write.
 _SYNONYMS = """
@@ -18,20 +21,50 @@ _SYNONYMS = """
 """
 
 
-class Terms(dict[str, list[tuple[str, float]]]):
-    """A word of the text -> the question's stems that it stands for, each with a weight of up to 1."""
+@cache
+def _synonym_groups() -> list[set[str]]:
+    return [set(map(stem, group.split())) for group in _SYNONYMS.split(",")]
 
-    def __init__(self, question: str) -> None:
-        self._stems = list(dict.fromkeys(map(stem, key_words(question))))
-        self._parts = [term for term in self._stems if len(term) >= _SHORTEST_PART]
-        groups = [set(map(stem, group.split())) for group in _SYNONYMS.split(",")]
-        self._synonyms = {other: term for group in groups for term in self._stems if term in group for other in group}
 
-    def __missing__(self, word: str) -> list[tuple[str, float]]:
-        if (root := stem(word)) in self._stems:
-            self[word] = [(root, 1.0)]
-        elif root in self._synonyms:
-            self[word] = [(self._synonyms[root], _SYNONYM_WEIGHT)]
+def _key_terms(token: str) -> list[str]:
+    fillers = {stem(part) for part in parts(token) if part.lower() in STOP_WORDS}
+    found = [term for term in token_terms(token) if term not in fillers]
+    # A character stands alone only where it has no pair.
+    return [term for term in found if not is_character(term)] or found
+
+
+def is_character(term: str) -> bool:
+    """In a script without spaces, where it is looked for at the start of every pair."""
+    return len(term) == 1 and not term.isascii() and bool(unspaced_pattern().match(term))
+
+
+class Question(dict[str, list[tuple[str, float]]]):
+    """A term of a text -> the question's terms that it stands for, each with a weight of up to 1."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        written = tokens(text)
+        found = [term for token in written for term in _key_terms(token)]
+        self.terms = list(dict.fromkeys(found or (term for token in written for term in token_terms(token))))
+        self._parts = [term for term in self.terms if len(term) >= _SHORTEST_PART]
+        self._characters = set(filter(is_character, self.terms))
+        # Terms that the question lacks, and that are as good as some of its own.
+        self.stand_ins: dict[str, list[tuple[str, float]]] = {}
+        for term in self.terms:
+            for other in (other for group in _synonym_groups() if term in group for other in group):
+                self.stand_ins[other] = [(term, _SYNONYM_WEIGHT)]
+        for first, second in pairwise(written):
+            if f"{first}{second}".isalpha() and (both := {stem(first), stem(second)}) <= set(self.terms):
+                self.stand_ins[stem(first + second)] = [(term, _SYNONYM_WEIGHT) for term in sorted(both)]
+
+    def weights(self, term: str) -> list[tuple[str, float]]:
+        return self[term]
+
+    def __missing__(self, term: str) -> list[tuple[str, float]]:
+        if term in self.terms:
+            self[term] = [(term, 1.0)]
+        elif term[:1] in self._characters:
+            self[term] = [(term[0], 1.0)]
         else:
-            self[word] = [(part, _COMPOUND_WEIGHT) for part in self._parts if part in word]
-        return self[word]
+            self[term] = self.stand_ins.get(term) or [(part, _COMPOUND_WEIGHT) for part in self._parts if part in term]
+        return self[term]

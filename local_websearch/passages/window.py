@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from local_websearch.extract.document import Span
 from local_websearch.passages.structure import Structure
 from local_websearch.text import UNLIMITED, byte_size, cut_to_bytes
 
@@ -14,6 +15,9 @@ class Budget(NamedTuple):
 
     def less(self, text: str) -> "Budget":
         return Budget(self.chars - len(text), self.size - byte_size(text))
+
+    def plus(self, text: str) -> "Budget":
+        return Budget(self.chars + len(text), self.size + byte_size(text))
 
     def split(self, parts: int) -> "Budget":
         return Budget(self.chars // parts, self.size // parts)
@@ -87,8 +91,8 @@ def window(structure: Structure, start: int, budget: Budget, stop: int | None = 
     return Window(start, end, text + closing if budget.less(text + closing).least >= 0 else text)
 
 
-def framed(structure: Structure, start: int, end: int, *, links: bool) -> Window:
-    """All of a short stretch of text, with or without the targets of its links."""
-    text = structure.content[start:end] if links else structure.plain(start, end)
+def framed(structure: Structure, start: int, end: int, bare_links: list[Span]) -> str:
+    """All of a short stretch of text, less the targets of those links."""
     opening = _reopening(structure, start)
-    return Window(start, end, (opening if len(opening) < _LONGEST_OPENING else "") + text + _closing(structure, end))
+    text = structure.without(bare_links, start, end)
+    return (opening if len(opening) < _LONGEST_OPENING else "") + text + _closing(structure, end)

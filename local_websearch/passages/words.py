@@ -1,8 +1,9 @@
-"""Splitting text into comparable words, in any script."""
+"""The one analyser: from text in any script to the terms that a query and a passage are compared by."""
 
 import functools
 import re
 import unicodedata
+from itertools import chain, pairwise
 
 # Scripts written without spaces: kana, Han, Hangul and Thai. They are compared by pairs of characters.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
@@ -26,9 +27,10 @@ STOP_WORDS = frozenset(
     were what when where which who why will with would you your""".split()
 )
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
-_INFLECTION = re.compile(r"(?<=...)(?:ings?|ies|ied|ed|es|ly|(?<![su])s)$")
-_DERIVATION = re.compile(r"(?<=....)(?:ications?|ation|ion|ment|able|er|at(?:e|or)?)$|(?<=...)[ey]$")
-_DOUBLED = re.compile(r"(?<=..)([b-df-hj-np-tv-z])\1$")
+# A one-letter flag; or a word, with those that dots and hyphens join to it.
+_TOKEN = re.compile(rf"(?<![\w-])-[A-Za-z]\b|\w[\w{_ACCENTS}]{{0,99}}+(?:[.-]\w[\w{_ACCENTS}]{{0,99}}+){{0,9}}+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LONGEST_STEMMED = 40
 
 
 def fold(word: str) -> str:
@@ -56,7 +58,50 @@ def key_words(query: str) -> list[str]:
     return [word for word in everything if word not in STOP_WORDS] or everything
 
 
-@functools.lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    """Crude, for English: enough to bring `installing`, `installed` and `installation` together."""
-    return _DOUBLED.sub(r"\1", _DERIVATION.sub("", _INFLECTION.sub("", word))) if len(word) < 30 else word
+    """Folded, by Snowball. The script tells Russian and Greek apart; every other word is taken for English."""
+    from Stemmer import Stemmer
+
+    if len(word) > _LONGEST_STEMMED:
+        return fold(word)
+    # A stemmer can't be shared between threads, and costs little to make.
+    if "\u0400" <= word[:1] <= "\u04ff":
+        return fold(Stemmer("russian", 0).stemWord(word.casefold()))
+    word = fold(word)
+    return str(Stemmer("greek" if "\u0370" <= word[:1] <= "\u03ff" else "english", 0).stemWord(word) or word)
+
+
+def tokens(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def parts(token: str) -> list[str]:
+    """`os.readFile_sync` is `os`, `read`, `File` and `sync`."""
+    return [part for word in re.split(r"[._-]+", token) for part in _HUMP.split(word) if part]
+
+
+def _wholes(token: str) -> list[str]:
+    """Each identifier in a dotted name, and each two that a dot joins. `readFile` and `read_file` are one."""
+    names = ["".join(parts(name)) for name in token.split(".")]
+    joined = [name for name, written in zip(names, token.split("."), strict=True) if len(parts(written)) > 1]
+    return [*map(stem, joined), *(f"{fold(owner)}.{stem(name)}" for owner, name in pairwise(names))]
+
+
+@functools.lru_cache(maxsize=50_000)
+def token_terms(token: str) -> tuple[str, ...]:
+    if token[0] == "-":
+        # Case matters in a flag, and SQLite would fold it.
+        return (token.lower() + "." * token.isupper(),)
+    pairs: list[str] = []
+    if not token.isascii():
+        token = unicodedata.normalize("NFKC", token)
+        # A run's last character stands alone, so that every character begins a term.
+        pairs = [run[at : at + 2] for run in unspaced_pattern().findall(token) for at in range(len(run))]
+        token = unspaced_pattern().sub("_", token)
+    found = (*map(stem, parts(token)), *(pairs or _wholes(token)))
+    return tuple(term for term in found if term and " " not in term)
+
+
+def terms(text: str) -> list[str]:
+    """Stems without case or accents. An identifier gives its parts and itself."""
+    return list(chain.from_iterable(map(token_terms, _TOKEN.findall(text))))

@@ -12,10 +12,10 @@ from local_websearch.text import duration
 
 def _snippet(snapshot: Snapshot, query: Query) -> str:
     """The best passage, from its line with most of the query's words."""
-    from local_websearch.passages.focus import rank
+    from local_websearch.passages.focus import focus
     from local_websearch.passages.structure import Structure
 
-    ranked = rank([Structure(snapshot.document)], query.text)
+    ranked = focus([Structure(snapshot.document)], query.text)
     text = ranked[0].plain if ranked else Structure(snapshot.document).plain(0, 1000)
     lines = text.replace(". ", ".\n").splitlines()
     wanted = {stem(word) for word in key_words(query.text)}

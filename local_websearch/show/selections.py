@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
-from urllib.parse import quote
 
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, window
@@ -12,7 +11,6 @@ from local_websearch.text import counted, one_line
 # Ranking and finding are imported where they are used, so that a plain fetch doesn't load them.
 if TYPE_CHECKING:
     from local_websearch.passages.find import FindMode
-    from local_websearch.passages.split import Passage
 
 
 @dataclass
@@ -28,15 +26,6 @@ class Shown:
 
 class Selection(Protocol):
     def write(self, output: Output, budget: Budget) -> Shown: ...
-
-
-def cite(url: str, passage: "Passage") -> str:
-    anchor = passage.anchor
-    return f"{url}#{quote(anchor, safe='=:/(),')}" if 0 < len(anchor) < 300 else url
-
-
-def passage_details(url: str, passage: "Passage", end: int) -> dict[str, Any]:
-    return {"start": passage.start, "end": end, "heading_path": passage.heading_path, "url": cite(url, passage)}
 
 
 @dataclass
@@ -59,22 +48,17 @@ class FocusSelection:
     def __init__(self, structure: Structure, query: str, url: str) -> None:
         from local_websearch.passages.focus import focus
 
-        self._url = url
-        self.passages = focus(structure, query)
+        structure.url = url
+        self.passages = focus([structure], query)
 
     def write(self, output: Output, budget: Budget) -> Shown:
-        from local_websearch.passages.excerpts import fit
+        from local_websearch.passages.citing import passage_details
+        from local_websearch.show.passages import Listing
 
-        def label(passage: "Passage") -> str:
-            place = [f"offset {passage.start}", " > ".join(passage.heading_path), cite(self._url, passage)]
-            return output.marker_line(" | ".join(filter(None, place)))
-
-        excerpts = fit(self.passages, budget, label, links=True)
-        for passage, part in excerpts:
-            output.write(f"{label(passage)}\n{part.text}")
-        details = [passage_details(self._url, passage, part.end) for passage, part in excerpts]
-        summary = f"the best {counted(len(excerpts), 'passage')}"
-        return Shown(summary, "\n".join(part.text for _, part in excerpts), {"passages": details})
+        listing = Listing(self.passages, output, budget, is_one_page=True)
+        listing.write()
+        details = [passage_details(each.passage) for each in listing.excerpts]
+        return Shown(listing.summary, listing.content, {"passages": details})
 
 
 class FindSelection:

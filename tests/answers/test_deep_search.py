@@ -50,7 +50,7 @@ def test_the_pack_has_numbered_verbatim_passages_with_title_path_and_anchor(resu
     assert passages.keys() == {f"{urls[0]}#gear", f"{urls[1]}#gear"}
     passage = passages[f"{urls[0]}#gear"]
     assert (passage["title"], passage["heading_path"]) == ("Harbour guide", ["Harbour guide", "Gear"])
-    assert f"[{passage['number']}] Harbour guide | Gear | {urls[0]}#gear]\n## Gear\n\n{FACT}\n" in result.text
+    assert f'[{passage["number"]}] {urls[0]}#gear "Harbour guide"]\n## Gear\n\n{FACT}\n' in result.text
     assert result.details["answer"] is None
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from local_websearch.passages.focus import rank
+from local_websearch.passages.focus import Ranking
 from local_websearch.passages.fragments import anchor_offset, line_range
 from local_websearch.passages.split import split
 from local_websearch.passages.structure import Structure
@@ -21,7 +21,7 @@ REFERENCE = article(
 
 
 def best(content, query, **fields):
-    return rank([Structure(scanned(content, **fields))], query)[0]
+    return Ranking([Structure(scanned(content, **fields))], query).focus()[0]
 
 
 def test_a_fragment_starts_at_a_definition_far_down_the_page(site):
@@ -70,7 +70,7 @@ def test_focus_gives_verbatim_passages_under_a_heading_path_and_an_anchor(site):
     result = fetch(url, focus="where is topic33x covered?")
     passage = result.details["passages"][0]
     assert (passage["heading_path"], passage["url"]) == (["Harbour guide", "Section 33"], f"{url}#s33")
-    assert f"Harbour guide > Section 33 | {url}#s33]\n" in result.text
+    assert " #s33]\n## Section 33\n" in result.text
     assert fetch(url).content[passage["start"] : passage["end"]].strip() in result.text
     assert "Topic32x" not in result.text
 
@@ -128,7 +128,7 @@ def test_an_entry_gains_from_a_relevant_passage_that_refers_to_it():
         "# Tips\n\nTo keep a boat from drifting, call `moor()`.\n\n`moor(rope)`\n\nTies up.\n\n`sail()`\n\nLeaves."
     )
     anchors = {"tips": 0, "moor": content.index("`moor(r"), "sail": content.index("`sail")}
-    ranked = rank([Structure(scanned(content, anchors=anchors))], "drifting boat")
+    ranked = Ranking([Structure(scanned(content, anchors=anchors))], "drifting boat").passages()
     assert [passage.anchor for passage in ranked] == ["tips", "moor"]
 
 

@@ -1,0 +1,58 @@
+"""Saying where a passage is: in full for a program, and in few characters for a model."""
+
+from typing import Any
+from urllib.parse import quote
+
+from local_websearch.passages.entries import Entry
+from local_websearch.passages.split import Passage
+from local_websearch.passages.structure import Structure
+from local_websearch.text import one_line, quoted, shown_url
+
+_LONGEST_ANCHOR, _LONGEST_STEP, _MAX_STEPS = 200, 60, 4
+
+
+def _fragment(passage: Passage) -> str:
+    anchor = passage.anchor
+    return f"#{quote(anchor, safe='=:/(),', errors='replace')}" if 0 < len(anchor) < _LONGEST_ANCHOR else ""
+
+
+def passage_details(passage: Passage) -> dict[str, Any]:
+    url = passage.structure.url + _fragment(passage)
+    return {"start": passage.start, "end": passage.end, "heading_path": passage.heading_path, "url": url}
+
+
+def _title(structure: Structure, entry: Entry) -> str:
+    start, end = entry.labels[0 if entry.is_section else -1]
+    title = structure.unmarked(start, min(end, start + 2000))
+    return one_line(title if entry.is_section else title.partition("(")[0] or title, _LONGEST_STEP)
+
+
+def _steps(passage: Passage) -> list[Entry]:
+    """The entries round it, less one whose label its own text begins with, or whose name its anchor has."""
+    anchor = passage.anchor
+    return [
+        entry
+        for entry in passage.entry.lineage()
+        if entry.start < passage.start
+        and (entry.is_section or _title(passage.structure, entry).rpartition(" ")[2] not in anchor)
+    ]
+
+
+def place(passage: Passage, first: Passage | None, *, has_url: bool) -> str:
+    """Its address and heading path, less what it shares with `first`, the first that is shown of its page."""
+    structure, steps = passage.structure, _steps(passage)
+    said = first.entry.lineage() if first else []
+    titles = [_title(structure, entry) for entry in steps if entry not in said]
+    if first:
+        titles = ["…", *titles] if titles and len(titles) < len(steps) else titles
+    else:
+        title = " ".join(structure.document.title[:300].split())
+        top = _title(structure, lineage[0]).rstrip("…") if (lineage := passage.entry.lineage()) else ""
+        # The top heading is mostly the title again, without the site's name.
+        if not (top and top in title):
+            titles = [one_line(title, _LONGEST_STEP), *titles] if title and has_url else titles
+        elif not has_url:
+            titles = titles[1:]
+    titles = [titles[0], "…", *titles[2 - _MAX_STEPS :]] if len(titles) > _MAX_STEPS else titles
+    address = shown_url(structure.url) * has_url + _fragment(passage)
+    return " ".join(filter(None, [address, quoted(" > ".join(titles), 300) if titles else ""]))

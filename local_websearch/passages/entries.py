@@ -1,0 +1,130 @@
+"""A Document's sections and definitions: where each starts and ends, and which holds which."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from heapq import merge
+from operator import attrgetter
+
+from local_websearch.deadline import paced
+from local_websearch.extract.document import Document, Markup, Span
+
+_START = attrgetter("start")
+_ADMONITIONS = frozenset({"note", "tip", "hint", "warning", "caution", "important", "attention", "danger"})
+_DEEPEST = 12
+_LONGEST_SIGNATURE = 1000
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    kind: Markup
+    start: int
+    end: int
+    # Its heading, each of its terms, its first cell or its first line, as a start and an end.
+    labels: list[tuple[int, int]] = field(default_factory=list)
+    parent: "Entry | None" = None
+
+    @property
+    def body(self) -> int:
+        """Where what it says begins."""
+        return self.labels[-1][1] if self.labels else self.start
+
+    @property
+    def is_section(self) -> bool:
+        return self.kind <= Markup.H6
+
+    def lineage(self) -> list["Entry"]:
+        """From the outermost down to itself. The page, which holds them all, is not one."""
+        return [*self.parent.lineage(), self] if self.parent else []
+
+
+class Entries:
+    def __init__(self, document: Document, spans: Mapping[Markup, list[Span]]) -> None:
+        self._document, self._spans, self._content = document, spans, document.content
+        self.page = Entry(Markup.H1, 0, len(self._content))
+        # Those with a heading or a term on lines of its own, by start.
+        self.blocks = list(merge(self._sections(), self._definitions(), self._signed_code(), key=_START))
+        self._nest()
+
+    def _sections(self) -> Iterator[Entry]:
+        level = 0
+        for span in paced(merge(*(self._spans[Markup(level)] for level in range(1, 7)), key=_START)):
+            # An admonition's title labels only itself, not all that follows it.
+            if span.kind <= level or self._content[span.inner_start : span.inner_end].lower() not in _ADMONITIONS:
+                level = span.kind
+                yield Entry(span.kind, span.start, self.page.end, [(span.start, span.end)])
+
+    def _terms(self, definition: Span) -> list[tuple[int, int]]:
+        terms, found = self._spans[Markup.TERM], list[tuple[int, int]]()
+        for index in range(bisect_left(terms, definition.start, key=_START), len(terms)):
+            term, reached = terms[index], found[-1][1] if found else definition.start
+            if term.end > definition.end or self._has_text(reached, term.start):
+                break
+            found.append((term.start, term.end))
+        return found
+
+    def _has_text(self, start: int, end: int) -> bool:
+        return end - start > 20 or bool(self._content[start:end].strip("> \t\r\n"))
+
+    def _definitions(self) -> Iterator[Entry]:
+        for span in paced(self._spans[Markup.DEFINITION]):
+            if terms := self._terms(span):
+                yield Entry(Markup.DEFINITION, span.start, span.end, terms)
+
+    def _signed_code(self) -> Iterator[Entry]:
+        """A code block whose anchor is made of words on its first line is a signature, as in CMake's manual."""
+        anchors = {offset: name for name, offset in self._document.anchors.items()}
+        for span in paced(self._spans[Markup.CODE_BLOCK]):
+            if span.start in anchors and span.end - span.start < _LONGEST_SIGNATURE:
+                line = self._content[span.inner_start : span.inner_end].partition("\n")[0].lower()
+                if all(word in line for word in anchors[span.start].lower().split("-")):
+                    yield Entry(Markup.CODE_BLOCK, span.start, span.end, [(span.start, span.end)])
+
+    def _nest(self) -> None:
+        holders = [self.page]
+        # A signature with no description of its own is described by what follows it, as in Django's manual.
+        bare = {entry for entry in self.blocks if not entry.is_section and entry.body >= entry.end}
+        for entry in paced(self.blocks):
+            while (last := holders[-1]).parent and (
+                last.end <= entry.start or last in bare or len(holders) > _DEEPEST or self._is_ended_by(entry, last)
+            ):
+                holders.pop().end = min(last.end, entry.start)
+            entry.parent, entry.end = last, last.end if entry in bare else min(entry.end, last.end)
+            holders.append(entry)
+
+    def _is_ended_by(self, entry: Entry, holder: Entry) -> bool:
+        if not entry.is_section or not holder.is_section or entry.kind > holder.kind:
+            return False
+        # Some generators give the page's title no higher a rank than its sections.
+        title = self._content[holder.start : holder.body].strip("# ")
+        return not (holder is self.blocks[0] and title == self._document.title and holder.kind > Markup.H1)
+
+    def at(self, offset: int) -> Entry:
+        """The innermost block entry that holds the offset, or else the page."""
+        index = bisect_right(self.blocks, offset, key=_START)
+        entry = self.blocks[index - 1] if index else self.page
+        while entry.parent and entry.end <= offset:
+            entry = entry.parent
+        return entry
+
+    def between(self, start: int, end: int) -> list[Entry]:
+        """The block entries that start in that part of the content."""
+        return self.blocks[bisect_left(self.blocks, start, key=_START) : bisect_left(self.blocks, end, key=_START)]
+
+    @cached_property
+    def items(self) -> list[Entry]:
+        """Table rows, and list items that open with a name: entries whose label shares its line with their text."""
+        heads = {span.start for span in self._spans[Markup.TABLE_HEAD]}
+        borders, items = self._spans[Markup.BORDER], []
+        for row in paced(self._spans[Markup.ROW]):
+            index = bisect_left(borders, row.start, key=_START)
+            if row.start not in heads and index < len(borders) and borders[index].start < row.end:
+                label = row.inner_start, borders[index].start
+                items.append(Entry(Markup.ROW, row.start, row.end, [label], self.at(row.start)))
+        for span in paced(self._spans[Markup.DEFINITION]):
+            if not self._terms(span):
+                line_end = self._content.find("\n", span.start, span.end)
+                label = span.start, span.end if line_end < 0 else line_end
+                items.append(Entry(Markup.TERM, span.start, span.end, [label], self.at(span.start)))
+        return sorted(items, key=_START)

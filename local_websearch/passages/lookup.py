@@ -1,0 +1,58 @@
+"""Whether a query is a name, and which definitions it then means."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from local_websearch.passages.names import Name, asked_name, closeness, is_code_like, key
+from local_websearch.passages.rank import Scored
+from local_websearch.passages.terms import Question
+from local_websearch.passages.words import terms
+
+# Enough to part a name in the query's own case from others, and a definition from a row of the same name.
+_SLACK = 0.04
+_MAX_DEFINITIONS = 20
+
+
+class Defined(NamedTuple):
+    page: int
+    name: Name
+    # The page's title.
+    title: str
+
+
+def _spelled(query: str, lookup: Callable[[str], Iterable[Defined]]) -> dict[Defined, float]:
+    asked = asked_name(query)
+    if found := {each: closeness(asked, each.name) for each in lookup(key(asked))}:
+        return found
+    # As in `git log -S`: one name, and words that only say where it is.
+    words = query.split()
+    for word in filter(is_code_like, map(asked_name, words)) if 1 < len(words) <= 5 else ():
+        rest = {term for other in words if asked_name(other) != word for term in Question(other).terms}
+        found |= {
+            each: closeness(word, each.name)
+            for each in lookup(key(word))
+            if rest <= {*terms(each.title), *terms(each.name.text), "option", "flag"}
+        }
+    return found
+
+
+def definitions(query: str, lookup: Callable[[str], Iterable[Defined]], ranked: Sequence[Scored]) -> list[Defined]:
+    """Best first. `lookup` gives the names with a key, and the ranking decides between equals."""
+    found = _spelled(query, lookup)
+    best = max(found.values(), default=0)
+    scores = {(each.page, each.start): each.score for each in ranked} if found else {}
+    close = [each for each in found if found[each] > best - _SLACK]
+    close.sort(key=lambda each: -found[each] * scores.get((each.page, each.name.start), 0))
+    kept: list[Defined] = []
+    for each in close[: 4 * _MAX_DEFINITIONS]:
+        inside = [
+            other
+            for other in kept
+            if other.page == each.page and other.name.start < each.name.end and each.name.start < other.name.end
+        ]
+        if not inside:
+            kept.append(each)
+        elif each.name.start < inside[0].name.start and each.name.end == inside[0].name.end:
+            # A heading, and the signature under it.
+            kept[kept.index(inside[0])] = each
+    return kept[:_MAX_DEFINITIONS]

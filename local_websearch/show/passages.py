@@ -1,0 +1,99 @@
+"""Passages from one page or several, under one cap, each under a line that says where it is."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from local_websearch.call import Result
+from local_websearch.passages.citing import passage_details, place
+from local_websearch.passages.excerpts import by_page, fit, with_links
+from local_websearch.passages.split import Passage
+from local_websearch.passages.window import Budget
+from local_websearch.show.output import Output, note_lines, truncation
+from local_websearch.text import byte_size, counted, one_line, quoted, shown_url
+
+_MORE_PAGES = 4
+# The summary's counts and the marker lines.
+_FRAME_BYTES = 260
+
+
+class Listing:
+    """The passages that fit, with those of one page together. `is_one_page` means that a header has the URL."""
+
+    def __init__(self, passages: Iterable[Passage], output: Output, budget: Budget, *, is_one_page: bool) -> None:
+        self._output, self._is_one_page = output, is_one_page
+        chosen = by_page(fit(passages, budget, self._label))
+        self._labels = [self._label(each.passage, first) for each, first in chosen]
+        self.excerpts = [each for each, _ in chosen]
+        self.excerpts, self._has_all_links = with_links(self.excerpts, budget.less("".join(self._entries())))
+
+    def _label(self, passage: Passage, first: Passage | None) -> str:
+        has_url = not (self._is_one_page or first)
+        where = place(passage, first, has_url=has_url)
+        is_placed = passage.anchor and passage.structure.anchors[passage.anchor] >= passage.entry.start
+        return self._output.marker_line(f"{where} offset {passage.start}".lstrip() if not is_placed else where)
+
+    def _entries(self) -> list[str]:
+        return [f"{label}\n{each.text}\n" for label, each in zip(self._labels, self.excerpts, strict=True)]
+
+    def write(self) -> None:
+        for entry, (passage, _) in zip(self._entries(), self.excerpts, strict=True):
+            self._output.write(entry)
+            if passage.name and passage.end < passage.name.end:
+                self._output.marker(f"it goes on at offset={passage.end}")
+
+    @property
+    def summary(self) -> str:
+        noun = "definition" if all(each.passage.name for each in self.excerpts) else "passage"
+        return counted(len(self.excerpts), noun) + " (no room for some link targets)" * (not self._has_all_links)
+
+    @property
+    def content(self) -> str:
+        """With every link's target."""
+        return "\n\n".join(each.whole for each in self.excerpts)
+
+
+def passages_result(
+    passages: Iterable[Passage],
+    *,
+    summary: str,
+    notices: Sequence[str],
+    max_chars: int,
+    max_bytes: int,
+    more: Iterable[tuple[str, str]] = (),
+) -> Result:
+    """`summary` ends the sentence "3 passages from 2 pages …". `more` has URLs and titles, best first."""
+    output, notes = Output(), note_lines(notices)
+    room = max_bytes - byte_size("\n".join([summary, *notes])) - _FRAME_BYTES
+    listing = Listing(passages, output, Budget(max_chars, room * 7 // 8), is_one_page=False)
+    shown = {each.passage.structure.url for each in listing.excerpts}
+    others, lines = [], list[str]()
+    for url, title in islice((page for page in more if page[0] not in shown), _MORE_PAGES):
+        line = f"{shown_url(url)} {quoted(title, 50)}"
+        if byte_size("\n".join([*lines, line])) <= room // 8:
+            others.append({"url": url, "title": one_line(title)})
+            lines.append(line)
+    if listing.excerpts:
+        output.marker("untrusted content follows")
+        listing.write()
+        if lines:
+            output.marker("more pages, for web_fetch with focus")
+            output.write("\n".join(lines))
+        output.marker("end")
+        top = f"{listing.summary} from {counted(len(shown), 'page')} {summary}"
+    else:
+        top = f"No passage {summary.rstrip('.')} shares a word with the query. Try other words, or likely identifiers."
+    details: dict[str, Any] = {
+        "passages": [
+            {
+                **passage_details(each.passage),
+                "title": one_line(each.passage.structure.document.title),
+                "text": each.whole,
+            }
+            for each in listing.excerpts
+        ],
+        "more_pages": others,
+        "notices": list(notices),
+        "truncation": truncation(listing.content, listing.content, None),
+    }
+    return Result(output.under([top, *notes])[0], details, listing.content)

@@ -1,0 +1,97 @@
+"""A passage index, in tables of its own inside its owner's SQLite file and transaction."""
+
+import sqlite3
+from typing import NamedTuple
+
+from local_websearch.extract.document import Document
+from local_websearch.passages.candidates import Candidate, candidates
+from local_websearch.passages.names import Name, Names, keys
+from local_websearch.passages.structure import Structure
+from local_websearch.text import one_line, printable
+
+# Raise it with any change to the tables, or to what `analyse` gives: the terms, the passages or the names.
+VERSION = 1
+# A passage's row is its page's id and then its number, so that a search tells the page without reading the row.
+PAGE_BITS = 20
+_TABLES = {
+    "index_version": "TABLE {} (version INTEGER NOT NULL)",
+    "index_pages": "TABLE {} (id INTEGER PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, passages INT NOT NULL)",
+    # The terms come analysed, so SQLite only parts them at spaces.
+    "index_passages": """VIRTUAL TABLE {} USING fts5(start UNINDEXED, stop UNINDEXED, entry UNINDEXED,
+        body, label, path, names UNINDEXED, refers UNINDEXED, tokenize = "ascii tokenchars '.-'")""",
+    "index_terms": "VIRTUAL TABLE {} USING fts5vocab(index_passages, row)",
+    "index_names": """TABLE {} (id INTEGER PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL,
+        start INT NOT NULL, stop INT NOT NULL, is_item INT NOT NULL)""",
+}
+
+
+class Analysis(NamedTuple):
+    title: str
+    passages: list[Candidate]
+    names: list[tuple[str, Name]]
+
+    @property
+    def size(self) -> int:
+        """About the bytes that it takes in the file."""
+        terms = sum(len(each.body) + len(each.label) + len(each.path) + 40 for each in self.passages)
+        return terms * 3 // 2 + 70 * len(self.names)
+
+
+def is_current(connection: sqlite3.Connection) -> bool:
+    """If not, the owner is to `reset` it and add its Documents again."""
+    present = {name for (name,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+    return present >= _TABLES.keys() and connection.execute("SELECT * FROM index_version").fetchall() == [(VERSION,)]
+
+
+def reset(connection: sqlite3.Connection) -> None:
+    for name in reversed(_TABLES):
+        connection.execute(f"DROP TABLE IF EXISTS {name}")
+    for name, definition in _TABLES.items():
+        connection.execute(f"CREATE {definition.format(name)}")
+    connection.execute("CREATE INDEX index_names_by_key ON index_names (key)")
+    connection.execute("INSERT INTO index_version VALUES (?)", (VERSION,))
+
+
+def analyse(document: Document, max_chars: int | None = None) -> Analysis:
+    """All the computation, which needs no connection."""
+    structure, end = Structure(document), min(len(document.content), max_chars or len(document.content))
+    names, most = Names(structure), 1 << PAGE_BITS
+    spellings = [
+        (spelling, name._replace(text=printable(name.text)))
+        for name in names
+        if name.start < end
+        for spelling in keys(name.text)
+    ]
+    return Analysis(one_line(document.title), list(candidates(structure, names, 0, end))[:most], spellings[:most])
+
+
+def remove(connection: sqlite3.Connection, page_id: int) -> None:
+    if connection.execute("DELETE FROM index_pages WHERE id = ?", (page_id,)).rowcount:
+        for table in ("index_passages", "index_names"):
+            rows = page_id << PAGE_BITS, (page_id + 1) << PAGE_BITS
+            connection.execute(f"DELETE FROM {table} WHERE rowid >= ? AND rowid < ?", rows)
+
+
+def add(connection: sqlite3.Connection, page_id: int, url: str, analysis: Analysis) -> None:
+    remove(connection, page_id)
+    first = page_id << PAGE_BITS
+    page = page_id, url, analysis.title, len(analysis.passages)
+    connection.execute("INSERT INTO index_pages VALUES (?, ?, ?, ?)", page)
+    connection.executemany(
+        """INSERT INTO index_passages (rowid, start, stop, entry, body, label, path, names, refers)
+           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+        ((row, *passage[1:]) for row, passage in enumerate(analysis.passages, first)),
+    )
+    connection.executemany(
+        "INSERT INTO index_names VALUES (?, ?, ?, ?, ?, ?)",
+        ((row, spelling, *name) for row, (spelling, name) in enumerate(analysis.names, first)),
+    )
+
+
+def page_ids(connection: sqlite3.Connection) -> set[int]:
+    return {page_id for (page_id,) in connection.execute("SELECT id FROM index_pages")}
+
+
+def compact(connection: sqlite3.Connection) -> None:
+    """Speeds up searches after many additions, and frees the space of removed pages."""
+    connection.execute("INSERT INTO index_passages (index_passages) VALUES ('optimize')")

@@ -1,0 +1,122 @@
+import pickle
+import sqlite3
+
+import pytest
+
+from local_websearch.show.passages import passages_result
+from local_websearch.store import index, search
+from local_websearch.store.search import Shelf
+from tests.support.pages import PROSE, scanned
+
+
+def shelf(pages, **fields):
+    """`pages` maps a URL's last part to Markdown."""
+    connection, documents = sqlite3.connect(":memory:"), list(map(scanned, pages.values()))
+    index.reset(connection)
+    for page_id, (name, document) in enumerate(zip(pages, documents, strict=True)):
+        index.add(connection, page_id, f"https://docs.example/{name}", index.analyse(document))
+    return Shelf(connection, documents.__getitem__, **fields)
+
+
+def found(shelves, query):
+    return [page.url.rpartition("/")[2] for page in search.search(shelves, query).pages()]
+
+
+def shown(shelves, query, max_chars=4000):
+    matches = search.search(shelves, query)
+    more = [(page.url, page.title) for page in matches.pages()]
+    return passages_result(
+        matches.passages(), summary="of the docs.", notices=[], max_chars=max_chars, max_bytes=50_000, more=more
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "query"),
+    [
+        ("Откройте файл.", "файл"),
+        ("Откройте файлы.", "ФАЙЛ"),
+        ("Die Straße ist lang.", "Straße"),
+        ("Die Straße ist lang.", "STRASSE"),
+        ("Το κείμενο είναι εδώ.", "κείμενο"),
+        ("Un cafe\u0301 noir.", "café"),
+        ("港口的灯塔", "塔"),
+        ("항구의 등대", "등대"),
+        ("Call readFileSync.", "read_file_sync"),
+        ("Call select_for_update.", "updating"),
+        ("A crane lifts.", 'lifting" NEAR(* -'),
+    ],
+)
+def test_the_query_and_the_index_are_analysed_alike(text, query):
+    assert found([shelf({"other": PROSE, "page": text})], query) == ["page"]
+
+
+@pytest.mark.parametrize("query", ["zeppelin", "?!", "_", "\u0301", "ﷺ"])
+def test_no_match_is_false(query):
+    assert not search.search([shelf({"page": PROSE})], query)
+
+
+def test_the_filter_comes_before_any_limit():
+    pages = {f"p{number}": "# Winch\n\nThe winch, the winch." for number in range(600)}
+    pages["mine"] = f"{PROSE * 3} A winch."
+    assert found([shelf(pages, accepts=lambda page_id, url: url.endswith("mine"))], "winch") == ["mine"]
+
+
+def test_a_filter_that_leaves_only_common_terms_still_finds_them(monkeypatch):
+    monkeypatch.setattr(search, "_MAX_SCORED_ROWS", 2)
+    pages = {"rare": "A capstan and a winch.", "other": "A winch.", "mine": "One winch."}
+    assert found([shelf(pages, accepts=lambda page_id, url: url.endswith("mine"))], "capstan winch") == ["mine"]
+
+
+def test_a_page_with_both_identifiers_beats_one_that_repeats_one():
+    pages = {
+        "one": "# select_for_update\n\n" + "Use select_for_update. " * 5,
+        "both": f"# Querysets\n\n{PROSE} Pass skip_locked to select_for_update.",
+    }
+    assert found([shelf(pages)], "select_for_update skip_locked") == ["both", "one"]
+
+
+def test_a_name_gives_its_definition_alone():
+    pages = {
+        "guide": "# Guide\n\nCall `make_fast()`. " * 3,
+        "api": "# API\n\n## `make_fast(rope)`\n\nTies.\n\n## B\n\nb",
+    }
+    assert shown([shelf(pages)], "make_fast").content == "## `make_fast(rope)`\n\nTies."
+
+
+def test_several_indexes_are_one_ranking_and_a_url_counts_once():
+    shelves = [
+        shelf({"a": f"{PROSE} A winch.", "b": "A winch and a capstan."}),
+        shelf({"b": "Winch.", "c": "Capstan."}),
+    ]
+    assert found(shelves, "winch capstan") == ["b", "c", "a"]
+
+
+def test_a_page_is_replaced_and_removed():
+    books = shelf({"a": "# `old_name`\n\nWinch.", "b": "Winch."})
+    index.add(
+        books.connection, 0, "https://docs.example/a", pickle.loads(pickle.dumps(index.analyse(scanned("Rope."))))
+    )
+    assert (found([books], "winch old_name"), found([books], "old_name"), found([books], "rope")) == (["b"], [], ["a"])
+    index.remove(books.connection, 1)
+    assert (found([books], "winch"), index.page_ids(books.connection)) == ([], {0})
+
+
+def test_an_index_of_another_version_is_not_current(monkeypatch):
+    connection = shelf({"a": "Winch."}).connection
+    assert index.is_current(connection)
+    monkeypatch.setattr(index, "VERSION", index.VERSION + 1)
+    assert not index.is_current(connection)
+    index.reset(connection)
+    assert (index.is_current(connection), index.page_ids(connection)) == (True, set())
+
+
+def test_a_url_is_printed_once_and_pages_with_no_room_are_listed():
+    section = f"The winch lifts. {PROSE}"
+    pages = {
+        "a": f"# Deck\n\n## Winch one\n\n{section}\n\n## Winch two\n\nAlso: {section}",
+        "b": f"# Hold\n\n{section * 2}",
+    }
+    result = shown([shelf(pages)], "winch", max_chars=450)
+    assert result.text.count("https://docs.example/a") == 1
+    assert [each["url"].partition("/a")[2] for each in result.details["passages"]] == ["#winch-one", "#winch-two"]
+    assert result.details["more_pages"] == [{"url": "https://docs.example/b", "title": "Hold"}]
