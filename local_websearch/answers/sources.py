@@ -11,9 +11,7 @@ from local_websearch.net.url import parse_url
 from local_websearch.pages.load import load_page
 from local_websearch.pages.many import Turn, fan_out
 from local_websearch.pages.spec import default_spec
-from local_websearch.providers import local
 from local_websearch.providers.base import Hit, Query, is_on_sites
-from local_websearch.providers.registry import service_for
 from local_websearch.providers.shared_search import search
 from local_websearch.store.snapshot import Snapshot
 from local_websearch.text import shown_url
@@ -64,9 +62,8 @@ def gather(query: Query, count: int, provider: str | None, call: Call, deadline:
     # More results than sources, to replace those that fail.
     found = search(replace(query, max_results=min(20, 2 * count + 4)), provider, call.config, seconds, deadline)
     sources = Sources(found.provider, found.attempts, found.notices)
-    if found.provider == "local":
-        service = service_for(local.PROVIDER, call.config, deadline)
-        sources.pages = local.pages(replace(query, max_results=count), service)
+    if found.pages:
+        sources.pages = found.pages[:count]
         return sources
     hits = [hit for hit in found.hits if is_on_sites(hit.url, query.sites)]
     if len(hits) < len(found.hits):

@@ -1,10 +1,12 @@
 """`cache`: what is kept, and clearing it."""
 
+from contextlib import suppress
+
 import click
 
 from local_websearch.cli.printing import configure, write
 from local_websearch.deadline import Deadline
-from local_websearch.settings.files import cache_folder
+from local_websearch.settings.files import cache_folder, is_nowhere, require_home
 from local_websearch.store import database, locks
 from local_websearch.store.cache import FILE_NAME, Cache
 
@@ -18,9 +20,14 @@ def cache() -> None:
 def info() -> None:
     """Show where the cache is and how full."""
     settings = configure().settings
+    if is_nowhere(cache_folder(settings)):
+        write("There is no cache, since there is no home folder. Set HOME or cache_dir.")
+        return
     store = Cache(settings, Deadline(10))
     path = store.path
-    size = path.stat().st_size if path.is_file() else 0
+    size = 0
+    with suppress(OSError):
+        size = path.stat().st_size
     count = store.page_count() if size else 0
     state = "turned off" if not settings.cache else f"unreadable ({store.problem})" if count is None else count
     write(f"Path: {path}\nPages: {state}\nSize: {size / (1 << 20):.1f} of {settings.cache_max_mb} MB")
@@ -29,7 +36,7 @@ def info() -> None:
 @cache.command()
 def clear() -> None:
     """Delete every cached page and search, and end providers' rests."""
-    folder = cache_folder(configure().settings)
+    folder = require_home(cache_folder(configure().settings))
     database.delete(folder / FILE_NAME)
     locks.delete_all(folder)
     write(f"Cleared the cache in {folder}.")

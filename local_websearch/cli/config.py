@@ -1,6 +1,7 @@
 """`config`: showing and changing settings and keys."""
 
 import json
+import re
 import sys
 from typing import Any
 
@@ -8,14 +9,16 @@ import click
 
 from local_websearch.cli.printing import configure, write, write_json
 from local_websearch.cli.tool_command import examples
-from local_websearch.errors import UsageError
+from local_websearch.errors import UsageError, WebToolError
+from local_websearch.net.url import parse_url
 from local_websearch.providers.registry import FETCHERS, PROVIDERS, check_name, search_chain
-from local_websearch.settings.edit import save_key, save_settings
+from local_websearch.settings.edit import save_key, save_settings, save_site_key
 from local_websearch.settings.files import is_nowhere, require_home, user_config_file, user_key_file
 from local_websearch.settings.keys import KEY_VARIABLES
 from local_websearch.settings.load import PROJECT_FILE, Config, setting_name, validate
 from local_websearch.settings.model import Settings
 from local_websearch.settings.pi_import import PiImport
+from local_websearch.settings.site_keys import GITHUB, SiteKey, site_key_file
 from local_websearch.text import did_you_mean, printable
 from local_websearch.tools.base.registry import enabled_names
 
@@ -42,6 +45,7 @@ def _summary(loaded: Config) -> dict[str, Any]:
         "file": str(user_config_file()),
         "settings": settings,
         "keys": {service: {"variable": key.variable, "source": key.origin} for service, key in loaded.keys.items()},
+        "site_keys": [key.site for key in loaded.site_keys],
         "search_chain": chain,
         "search_providers": list(PROVIDERS),
         "fetch_providers": list(FETCHERS),
@@ -70,6 +74,7 @@ def config(context: click.Context, as_json: bool) -> None:
     for service, variables in KEY_VARIABLES.items():
         key = summary["keys"].get(service)
         lines.append(f"# {key['variable']}: found in {key['source']}" if key else f"# {variables[0]}: not set")
+    lines += [f"# A key for {site}: found in {site_key_file()}" for site in summary["site_keys"]]
     write(printable("\n".join(lines)))
 
 
@@ -92,26 +97,64 @@ def unset(name: str) -> None:
     write(f"{printable(setting_name(name))} is not set in {user_config_file()}.")
 
 
-@config.command("set-key")
-@click.argument("service", shell_complete=lambda _ctx, _param, start: [s for s in KEY_VARIABLES if s.startswith(start)])
+def _site_named(written: str) -> str | None:
+    """HOST or HOST:PORT in its one spelling. A bare word is far more often a mistyped service."""
+    if setting_name(written) == GITHUB:
+        return GITHUB
+    if not re.search(r"[.:]|^\s*localhost\s*$", written, re.IGNORECASE):
+        return None
+    try:
+        url = parse_url(written)
+    except WebToolError:
+        return None
+    if url.target != "/":
+        raise UsageError(f"A key goes to a whole host, not to a path. If that is right, name {url.authority} alone.")
+    if url.host == "github.com":
+        return GITHUB
+    return url.host_and_port if re.search(r":\d+/?\s*$", written) else url.authority
+
+
+def _typed_key(name: str) -> str:
+    if sys.stdin.isatty():
+        value: str = click.prompt(f"Key for {name}", hide_input=True, err=True)
+    else:
+        value = sys.stdin.buffer.read(10_000).decode("utf-8-sig", errors="replace")
+    return value.strip().strip("\"'")
+
+
+@config.command(
+    "set-key", epilog=examples(["config set-key github", "config set-key wiki.example.com --header X-Api-Key"])
+)
+@click.argument(
+    "service",
+    metavar="SERVICE|HOST[:PORT]",
+    shell_complete=lambda _ctx, _param, start: [name for name in (*KEY_VARIABLES, GITHUB) if name.startswith(start)],
+)
 @click.argument("extra", nargs=-1, metavar="")
-def set_key(service: str, extra: tuple[str, ...]) -> None:
-    """Save an API key, typed at a hidden prompt or read from stdin."""
+@click.option(
+    "--header", default="", metavar="NAME", help="For a host: send the key as this header, not as a bearer token."
+)
+def set_key(service: str, extra: tuple[str, ...], header: str) -> None:
+    """Save a provider's or a private site's key, typed at a hidden prompt or read from stdin."""
     if extra:
         raise UsageError(
             "Don't put a key on the command line, where others can see it. Type it when asked, or pipe it in."
         )
     by_variable = {variable.lower(): name for name, variables in KEY_VARIABLES.items() for variable in variables}
-    service = by_variable.get(setting_name(service), setting_name(service))
-    if service not in KEY_VARIABLES:
-        # Not repeated here: it may be the key itself.
-        raise UsageError(f"Unknown service. {did_you_mean(service, KEY_VARIABLES)}")
-    if sys.stdin.isatty():
-        value = click.prompt(f"Key for {service}", hide_input=True, err=True)
+    name = by_variable.get(setting_name(service), setting_name(service))
+    if name in KEY_VARIABLES:
+        if header:
+            raise UsageError(f"--header is for a host's key. {name} has a header of its own.")
+        save_key(name, _typed_key(name))
+        write(f"Saved {KEY_VARIABLES[name][0]} in {user_key_file()}.")
+    elif site := _site_named(service):
+        value = _typed_key(site)
+        save_site_key(SiteKey(site, value if header else re.sub(r"(?i)^bearer +", "", value), header.strip(" :")))
+        write(f"Saved the key for {site} in {site_key_file()}. An agent can now read whatever it opens.")
     else:
-        value = sys.stdin.buffer.read(10_000).decode("utf-8-sig", errors="replace")
-    save_key(service, value.strip().strip("\"'"))
-    write(f"Saved {KEY_VARIABLES[service][0]} in {user_key_file()}.")
+        # Not repeated here: it may be the key itself.
+        hint = did_you_mean(name, [*KEY_VARIABLES, GITHUB])
+        raise UsageError(f"Unknown service. {hint} For a private site, give HOST or HOST:PORT.")
 
 
 @config.command("import")

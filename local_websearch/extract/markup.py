@@ -8,7 +8,7 @@ Text from JSON can, and goes through `verbatim` first.
 import re
 from collections.abc import Sequence
 
-from local_websearch.deadline import checkpoint
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.document import Document, Markup, Span, check_size
 
 _OPENINGS = {kind: chr(0xD800 + kind) for kind in Markup}
@@ -121,10 +121,12 @@ class Writer:
                 if len(offsets) == 4:
                     self._spans.append(Span(kind, *unfinished.pop()[1]))
 
-    def include(self, document: Document) -> int:
-        """Write another Document, with its structure and without its anchors."""
+    def include(self, document: Document, below: int = 0) -> int:
+        """Write another Document, without its anchors. Its headings count as under one of level `below`."""
         start = self.write(verbatim(document.content))
-        self._spans += (Span(kind, *(offset + start for offset in offsets)) for kind, *offsets in document.spans)
+        for kind, *offsets in paced(document.spans):
+            kind = Markup(min(kind + below, Markup.H6)) if kind <= Markup.H6 else kind
+            self._spans.append(Span(kind, *(offset + start for offset in offsets)))
         return start
 
     def cover(self, kind: Markup, start: int, end: int) -> None:

@@ -26,13 +26,14 @@ def sections_body(title: str, sections: list[Section], url: str) -> Body:
 
 
 def _write(section: Section, writer: Writer, url: str) -> None:
-    text = verbatim(section.text).replace("\r\n", "\n").strip("\n")
+    text, below = verbatim(section.text), section.level if section.heading else 0
+    text = (text if section.language == "diff" else text.replace("\r\n", "\n")).strip("\n")
     if section.language == "html":
         from local_websearch.extract.html import read_fragment
 
-        writer.include(read_fragment(text, url))
+        writer.include(read_fragment(text, url), below)
     elif section.language == "markdown":
-        writer.include(markdown_document(text.rstrip()))
+        writer.include(markdown_document(text.rstrip()), below)
     else:
         writer.write(code_block(text, "diff") if section.language == "diff" else prose(text))
 

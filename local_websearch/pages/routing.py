@@ -13,6 +13,7 @@ from local_websearch.extract.document import Document
 from local_websearch.extract.readers import READERS, part_of, read
 from local_websearch.extract.web_page import xml_run
 from local_websearch.net.download import Downloader
+from local_websearch.net.site_keys import key_notices
 from local_websearch.pages.many import Turn
 from local_websearch.pages.replies import USE_A_PROVIDER
 from local_websearch.pages.spec import PageSpec
@@ -88,10 +89,9 @@ def _first_that_works(spec: PageSpec, downloader: Downloader) -> Got:
 
 
 def _with_its_path(got: Got, spec: PageSpec, downloader: Downloader) -> Got:
-    notices = [f"The user's key for {key.site} was used." for key in sorted(downloader.keys_used, key=str)]
     # The caller's own fragment comes along with each redirect, and is not the page's.
     fragment = "" if spec.url.fragment and got.route != "browser" else got.fetched.fragment
-    notices = [*got.fetched.route_notices, *notices]
+    notices = [*got.fetched.route_notices, *key_notices(downloader.keys_used)]
     facts = replace(got.fetched, hops=downloader.hops, route_notices=notices, fragment=fragment)
     return Got(got.route, replace(facts, is_rendered=got.route == "browser"))
 

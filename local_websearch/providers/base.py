@@ -5,10 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from local_websearch.errors import UsageError
 from local_websearch.net.service import Service
+
+if TYPE_CHECKING:
+    from local_websearch.store.snapshot import Snapshot
 
 PERIOD_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _FULL_PAGE = 10
@@ -83,6 +86,8 @@ class Answer:
     notices: list[str] = field(default_factory=list)
     # Why an empty answer may not mean that there is nothing. The chain then asks the next provider.
     doubt: str = ""
+    # The hits' pages, from a provider that holds them already.
+    pages: list["Snapshot"] = field(default_factory=list)
 
 
 @dataclass
@@ -109,6 +114,35 @@ class Provider:
     separate_sources: tuple[str, ...] = ()
     fetch: Callable[[str, Mapping[str, Any], Service], FetchedPage] | None = None
     fetch_parameters: tuple[str, ...] = ()
+    # A site's own search: the hosts for which it is asked, when the search is within one of them alone.
+    only_for: re.Pattern[str] | None = None
+    # It searches this machine. So it works offline, needs no enabling, is not cached, and is the last resort.
+    is_local: bool = False
+
+    def covers(self, query: Query) -> bool:
+        return not self.only_for or (
+            len(query.sites) == 1 and bool(self.only_for.fullmatch(query.sites[0].split("/")[0]))
+        )
+
+
+@dataclass(frozen=True)
+class Researcher:
+    """A keyed service whose model does the searching: it answers a question, or finds images. It is in no chain."""
+
+    name: str
+    own_parameters: tuple[str, ...]
+    # Its default time, which is a model's.
+    timeout_ms: int
+    answer: Callable[[Query, Service], "Research"]
+    # For a description, or an image's URL, or both.
+    images: Callable[[str | None, str | None, Service], list[Hit]]
+
+
+@dataclass
+class Research:
+    text: str
+    model: str
+    notices: list[str]
 
 
 def without_markup(snippet: str | None) -> str:

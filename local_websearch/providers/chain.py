@@ -1,6 +1,7 @@
 """Trying search providers in order, under one deadline, with an account of every attempt."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,7 @@ from local_websearch.errors import (
 from local_websearch.providers.base import Answer, Hit, Provider, Query
 from local_websearch.providers.hits import cleaned
 from local_websearch.providers.registry import (
+    LOCAL,
     PROVIDERS,
     is_configured,
     lacks,
@@ -26,10 +28,10 @@ from local_websearch.providers.registry import (
 )
 from local_websearch.providers.turns import turn
 from local_websearch.settings.load import Config
+from local_websearch.store.snapshot import Snapshot
 
 # A provider that hangs may take this share of the time left, unless it is the last.
 _SHARE = 0.45
-_LOCAL = PROVIDERS["local"]
 _LAST_RESORT_SECONDS = 1.0
 # These fail the same way every time until someone acts, so they are worth a line even when another provider answers.
 _NEEDS_ACTION = ("bad_key", "missing_program", "usage")
@@ -43,16 +45,26 @@ class Found:
     attempts: list[dict[str, Any]] = field(default_factory=list)
     # Seconds since the search was made, when it comes from the cache.
     age: float | None = None
+    # The options that the provider could not honour. A tool reports them under its own names for them.
+    unhonoured: list[str] = field(default_factory=list)
+    pages: list[Snapshot] = field(default_factory=list)
+
+    def notices_naming(self, names: Mapping[str, str] | None = None) -> list[str]:
+        unmet = ", ".join((names or {}).get(option, option) for option in self.unhonoured)
+        return [f"Not honoured by {self.provider}: {unmet}.", *self.notices] if unmet else self.notices
 
 
 def candidates(query: Query, name: str | None, config: Config) -> list[Provider]:
     if config.settings.offline:
-        if name not in (None, "local") or query.source != "web" or query.mode != "web":
+        if name not in (None, LOCAL.name) or query.source != "web" or query.mode != "web":
             raise UsageError(
                 "The offline setting is on, so only a plain search of cached pages (provider local) works."
             )
-        return [_LOCAL]
+        return [LOCAL]
     chain = [named_searcher(name, config)] if name else search_chain(config)
+    if not (covering := [provider for provider in chain if provider.covers(query) or (name and not query.sites)]):
+        raise UsageError(f"{', '.join(other.name for other in chain)} searches only its own site. Set site to that.")
+    chain = covering
     if query.mode == "context" and not (chain := [provider for provider in chain if "mode" in provider.honours]):
         raise UsageError("mode: context needs the brave provider and BRAVE_API_KEY. Leave mode out.")
     if not (able := [provider for provider in chain if query.source in provider.sources]):
@@ -86,10 +98,10 @@ def _ask(provider: Provider, query: Query, config: Config, deadline: Deadline) -
     hits = cleaned(answer.hits, query.max_results, long_snippets=query.mode == "context" or query.extra_snippets)
     if answer.hits and not hits:
         raise service.changed("no result has a web link")
-    notices = answer.notices
-    if unhonoured := _unhonoured(provider, query, answer):
-        notices.append(f"Not honoured by {provider.name}: {', '.join(unhonoured)}.")
-    return Found(provider.name, hits, notices), "" if hits else answer.doubt
+    found = Found(
+        provider.name, hits, answer.notices, unhonoured=_unhonoured(provider, query, answer), pages=answer.pages
+    )
+    return found, "" if hits else answer.doubt
 
 
 def _total_failure(errors: list[WebToolError], attempts: list[dict[str, Any]]) -> WebToolError:
@@ -155,15 +167,14 @@ def run_chain(query: Query, chain: list[Provider], config: Config, deadline: Dea
         # One that had no turn soon enough is asked again at the end, with the time that the others leave.
         if waiting and len(search.attempts) <= len(chain) and search.attempts[-1]["outcome"] == BusyError.kind:
             waiting.append(provider)
-        if found and not doubt and (found.hits or provider is not _LOCAL or len(chain) == 1):
+        if found and not doubt and (found.hits or not provider.is_local or len(chain) == 1):
             return search.conclude(found)
         doubtful = (found, doubt) if found and doubt else doubtful
     if doubtful:
         return search.conclude(*doubtful)
     failure = _total_failure(search.errors, list(search.attempts))
-    if not named and _LOCAL not in chain and query.source == query.mode == "web" and search.network_is_down:
-        found, _ = search.attempt(_LOCAL, Deadline(_LAST_RESORT_SECONDS))
+    if not named and LOCAL not in chain and query.source == query.mode == "web" and search.network_is_down:
+        found, _ = search.attempt(LOCAL, Deadline(_LAST_RESORT_SECONDS))
         if found and found.hits:
             return search.conclude(found, "The network seems to be down.")
-    failure.message = " ".join([failure.message, *search.key_notices])
-    raise failure
+    raise failure.followed_by(*search.key_notices)

@@ -48,7 +48,7 @@ def search(query: Query, service: Service) -> Answer:
     hits = [
         Hit(page.document.title, page.url, _snippet(page, query), f"fetched {duration(page.age)} ago") for page in found
     ]
-    return Answer(hits, notices=["Searched only the pages fetched earlier, not the web."])
+    return Answer(hits, notices=["Searched only the pages fetched earlier, not the web."], pages=found)
 
 
-PROVIDER = Provider("local", "Nobody", search, sources=("web",), honours=("site",), interval=0)
+PROVIDER = Provider("local", "Nobody", search, sources=("web",), honours=("site",), interval=0, is_local=True)

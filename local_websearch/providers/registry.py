@@ -3,17 +3,19 @@
 from local_websearch.deadline import Deadline
 from local_websearch.errors import UsageError
 from local_websearch.net.service import Service
-from local_websearch.providers import bing, brave, ddgr, exa, firecrawl, local, searxng, tavily
+from local_websearch.providers import bing, brave, ddgr, exa, firecrawl, github, local, searxng, stackexchange, tavily
 from local_websearch.providers.base import Provider
 from local_websearch.settings.load import Config
 from local_websearch.text import did_you_mean, one_line
 
 PROVIDERS: dict[str, Provider] = {
-    module.PROVIDER.name: module.PROVIDER for module in (searxng, brave, ddgr, exa, tavily, firecrawl, bing, local)
+    module.PROVIDER.name: module.PROVIDER
+    for module in (searxng, brave, ddgr, github, stackexchange, exa, tavily, firecrawl, bing, local)
 }
+(LOCAL,) = (provider for provider in PROVIDERS.values() if provider.is_local)
 DIRECT = "direct"
 FETCHERS = (DIRECT, *(name for name, provider in PROVIDERS.items() if provider.fetch))
-_KEYLESS_ORDER = ("ddgr", "exa", "tavily", "firecrawl", "bing")
+_KEYLESS_ORDER = ("ddgr", "github", "stackexchange", "exa", "tavily", "firecrawl", "bing")
 
 
 def check_name(name: str, known: tuple[str, ...], where: str) -> None:
@@ -44,7 +46,7 @@ def _users_chain(config: Config) -> list[str]:
 
 
 def refused_project_providers(config: Config) -> list[str]:
-    return [name for name in config.project_providers if name not in (*_users_chain(config), "local")]
+    return [name for name in config.project_providers if name not in (*_users_chain(config), LOCAL.name)]
 
 
 def search_chain(config: Config) -> list[Provider]:
@@ -59,7 +61,7 @@ def named_searcher(name: str, config: Config) -> Provider:
     provider, chain = PROVIDERS[name], search_chain(config)
     if missing := lacks(provider, config):
         raise UsageError(missing)
-    if provider not in chain and name != "local":
+    if provider not in chain and not provider.is_local:
         enabled = ", ".join(other.name for other in chain)
         raise UsageError(f"{name} is not enabled. Use one of {enabled}; the user can add it to search_providers.")
     return provider

@@ -1,14 +1,13 @@
 """Identical searches cost one request: recent ones come from the cache, and concurrent ones share a run."""
 
-import copy
 import threading
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 
 from local_websearch.deadline import Deadline, Task
-from local_websearch.errors import WebToolError
 from local_websearch.providers.base import Hit, Provider, Query
 from local_websearch.providers.chain import Found, candidates, run_chain
-from local_websearch.providers.registry import service_for
+from local_websearch.providers.registry import PROVIDERS, service_for
 from local_websearch.settings.load import Config
 from local_websearch.store.cache import Cache, key_for
 from local_websearch.store.locks import locked
@@ -32,28 +31,34 @@ def _search_once(
     key: str, query: Query, chain: list[Provider], named: bool, config: Config, deadline: Deadline
 ) -> Found:
     lifetime = config.settings.search_cache_seconds if config.settings.cache else 0
-    if not lifetime or chain[0].name == "local":
+    if not lifetime or chain[0].is_local:
         return run_chain(query, chain, config, deadline, named=named)
     cache = Cache(config.settings, deadline)
     # Another process with the same search holds this until its answer is in the cache.
     with locked(cache.folder, f"search-{key}", deadline, keep=False):
         if (memo := cache.memo(key)) and memo[1] < lifetime:
             saved, age = memo
-            return Found(
-                saved["provider"], [Hit(**hit) for hit in saved["hits"]], saved["notices"], saved["attempts"], age
-            )
+            return Found(**saved | {"hits": [Hit(**hit) for hit in saved["hits"]], "age": age})
         found = run_chain(query, chain, config, deadline, named=named)
-        if found.hits and found.provider != "local":
+        if found.hits and not PROVIDERS[found.provider].is_local:
             cache.keep_memo(key, asdict(found))
         return found
 
 
-def search(query: Query, provider: str | None, config: Config, seconds: float, caller: Deadline) -> Found:
+def search(
+    query: Query,
+    provider: str | None,
+    config: Config,
+    seconds: float,
+    caller: Deadline,
+    option_names: Mapping[str, str] | None = None,
+) -> Found:
+    """`option_names` are the caller's own, for the notice about options that were not honoured."""
     chain = candidates(query, provider, config)
     services = [service_for(member, config, caller) for member in chain]
     # The saved notices speak of keys and where they were found, so a changed key must not be served them.
     accounts = [(each.name, each.base_url, each.key and (each.key.origin, each.key.value)) for each in services]
-    key = key_for("search", asdict(query), accounts)
+    key = key_for("search", asdict(query), accounts, *[key.value for key in config.site_keys])
     with _lock:
         if not (flight := _flights.get((key, seconds))):
             # Not a child of the caller's deadline: the run outlives a caller who leaves while others wait.
@@ -62,10 +67,8 @@ def search(query: Query, provider: str | None, config: Config, seconds: float, c
             flight = _flights[key, seconds] = _Flight(own, task)
         flight.callers += 1
     try:
-        return copy.deepcopy(flight.task.result(caller.within(seconds + _REPORTING_SECONDS), "searching"))
-    except WebToolError as error:
-        # Callers add to what they are given, and this one is shared.
-        raise type(error)(error.message, **copy.deepcopy(error.details)) from None
+        found = flight.task.result(caller.within(seconds + _REPORTING_SECONDS), "searching")
+        return replace(found, notices=[*found.notices_naming(option_names)], attempts=[*found.attempts])
     finally:
         with _lock:
             flight.callers -= 1

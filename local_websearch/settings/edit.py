@@ -12,6 +12,7 @@ from local_websearch.errors import UsageError
 from local_websearch.settings.files import read_text, user_config_file, user_key_file
 from local_websearch.settings.keys import KEY_VARIABLES, is_well_formed
 from local_websearch.settings.load import setting_name
+from local_websearch.settings.site_keys import SiteKey, site_key_file
 
 
 def _write_private(path: Path, text: str) -> None:
@@ -28,13 +29,23 @@ def _write_private(path: Path, text: str) -> None:
         raise UsageError(f"Can't write {path}: {error.strerror}.") from None
 
 
+def _editable(path: Path) -> tomlkit.TOMLDocument:
+    try:
+        return tomlkit.parse(read_text(path))
+    except TOMLKitError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+
+
+def save_site_key(key: SiteKey) -> None:
+    document = _editable(site_key_file())
+    document[key.site] = {"key": key.value} | ({"header": key.header} if key.header else {})
+    _write_private(site_key_file(), tomlkit.dumps(document))
+
+
 def save_settings(values: Mapping[str, Any]) -> None:
     """Change the given settings (None removes one), keeping the rest of the file and its comments."""
     path = user_config_file()
-    try:
-        document = tomlkit.parse(read_text(path))
-    except TOMLKitError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    document = _editable(path)
     written = {setting_name(name): name for name in document}
     for name, value in values.items():
         if value is not None:

@@ -1,10 +1,10 @@
 """Every setting, with its default. The descriptions are the manual's."""
 
 import ipaddress
+import os
 import re
 import shlex
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any, Literal, get_origin
 
 from pydantic import (
@@ -42,7 +42,7 @@ def _endpoint(value: str) -> str:
 
 
 def _path(value: str) -> str:
-    return str(Path(value).expanduser()) if value.startswith("~/") else value
+    return os.path.expanduser(value) if value.startswith("~/") else value  # noqa: PTH111 (Path raises with no home)
 
 
 def _region(value: str) -> str:

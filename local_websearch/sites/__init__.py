@@ -1,29 +1,26 @@
 """Readers for sites whose API gives a page's content better than its HTML. All requests pass the guard."""
 
-import importlib
+import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from local_websearch.extract.body import Body
-from local_websearch.net.download import Downloader
 from local_websearch.net.url import Url
+from local_websearch.sites import github, stackexchange
+from local_websearch.sites.base import Visit
 
-# Name, module, and words of which its hosts have one: a fetch of any other host doesn't import it.
-_READERS = (
-    ("GitHub", "github", ("github",)),
-    ("Stack Exchange", "stackexchange", ("stack", "overflow", "superuser", "serverfault", "askubuntu")),
-)
+SITES = (github.SITE, stackexchange.SITE)
 
 
 class Match(NamedTuple):
     via: str
-    # Gives the body, and notices about it.
-    read: Callable[[Downloader], tuple[Body, list[str]]]
+    read: Callable[[Visit], Body]
 
 
 def reader_for(url: Url) -> Match | None:
-    for name, module, words in _READERS:
-        is_likely = any(word in url.host for word in words)
-        if is_likely and (reader := importlib.import_module(f"{__name__}.{module}").reader_for(url)):
-            return Match(f"{name}'s API", reader)
+    for site in SITES:
+        for pattern, read in site.readers.items() if site.hosts.fullmatch(url.host) else ():
+            if found := re.fullmatch(pattern, url.path, re.ASCII):
+                return Match(f"{site.name}'s API", partial(read, **found.groupdict()))
     return None

@@ -1,18 +1,18 @@
 """Calling a site's API through the guard, and leaving it alone for as long as it asks."""
 
-import re
-import time
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from local_websearch.errors import ChangedFormatError, HttpError, RateLimitedError
+from local_websearch.errors import BadKeyError, ChangedFormatError, HttpError, RateLimitedError
 from local_websearch.net.download import Downloader
 from local_websearch.net.service import ShapeT, explanation
+from local_websearch.net.site_keys import key_for_site
 from local_websearch.net.url import parse_url
 from local_websearch.programs.http_reply import Reply
 from local_websearch.settings.files import cache_folder
+from local_websearch.sites.base import Site
 from local_websearch.store.cache import key_for
 from local_websearch.store.pacing import Pace, shared_pace
 from local_websearch.text import duration, quoted
@@ -20,25 +20,16 @@ from local_websearch.text import duration, quoted
 _DEFAULT_REST = 60
 
 
-def _rest_asked_for(reply: Reply) -> float | None:
-    """For a refusal that is a rate limit. Both sites ban clients that keep asking."""
-    reset = reply.header("x-ratelimit-reset")
-    if reply.retry_after is not None:
-        return reply.retry_after
-    if reply.header("x-ratelimit-remaining") == "0" and re.fullmatch(r"[0-9]{1,12}", reset):
-        return max(0, int(reset) - time.time())
-    if b"throttle_violation" in reply.body and (stated := re.search(rb"in (\d{1,9}) seconds", reply.body)):
-        return int(stated[1])
-    is_limited = reply.status == 429 or re.search(rb"throttle_violation|rate limit", reply.body)
-    return _DEFAULT_REST if is_limited else None
-
-
 class Api(NamedTuple):
+    site: Site
     base_url: str
     downloader: Downloader
+    # For a part of the API that has an allowance of its own.
+    part: str = ""
 
     def _pace(self) -> AbstractContextManager[Pace]:
-        name = f"site-{key_for(self.base_url)[:8]}"
+        key = key_for_site(parse_url(self.base_url), self.downloader.config)
+        name = f"site-{key_for(self.base_url, self.part, key and key.value)[:8]}"
         return shared_pace(cache_folder(self.downloader.settings), name, self.downloader.deadline)
 
     def rest(self, seconds: float) -> None:
@@ -47,20 +38,32 @@ class Api(NamedTuple):
 
     def get(self, path: str, accept: str = "application/json") -> Reply:
         with self._pace() as pace:
-            if pace.rest_left:
-                raise RateLimitedError(f"rate-limited for another {duration(pace.rest_left)}.")
+            if wait := pace.rest_left:
+                raise RateLimitedError(
+                    f"{self.site.name} is rate-limited for another {duration(wait)}.", retry_after=wait
+                )
         reply = self.downloader.get(parse_url(self.base_url + path), accept).reply
         if reply.ok:
             return reply
-        if (seconds := _rest_asked_for(reply)) is not None:
-            self.rest(seconds)
-            raise RateLimitedError(f"rate-limited for {duration(seconds)} (HTTP {reply.status}).")
+        status, keys = reply.status, self.downloader.keys_used
+        seconds = reply.retry_after if reply.retry_after is not None else self.site.rest_asked_for(reply)
+        if seconds is not None or status == 429:
+            self.rest(seconds := _DEFAULT_REST if seconds is None else seconds)
+            message = f"{self.site.name} is rate-limited for {duration(seconds)} (HTTP {status})."
+            advice = "" if keys else self.site.advice.get(429, "")
+            raise RateLimitedError(message, status=status, retry_after=seconds).followed_by(advice)
         said = explanation(reply)
-        raise HttpError(f"HTTP {reply.status}{f' ({quoted(said, 80)})' if said else ''}.")
+        message = f"{self.site.name} answered HTTP {status}{f' ({quoted(said, 80)})' if said else ''}."
+        if status == 401 and (key := next(iter(keys), None)):
+            advice = f"The user can replace the key with `local-websearch config set-key {key.site}`."
+            raise BadKeyError(f"{message} {advice}", status=status)
+        raise HttpError(message, status=status).followed_by("" if keys else self.site.advice.get(status, ""))
 
+    def parse(self, reply: Reply, shape: type[ShapeT]) -> ShapeT:
+        try:
+            return shape.model_validate_json(reply.body)
+        except ValidationError:
+            raise ChangedFormatError(f"{self.site.name} answered in an unknown format.") from None
 
-def parse(reply: Reply, shape: type[ShapeT]) -> ShapeT:
-    try:
-        return shape.model_validate_json(reply.body)
-    except ValidationError:
-        raise ChangedFormatError("a reply in an unknown format.") from None
+    def read(self, path: str, shape: type[ShapeT], accept: str = "application/json") -> ShapeT:
+        return self.parse(self.get(path, accept), shape)

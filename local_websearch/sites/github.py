@@ -1,30 +1,40 @@
-"""GitHub: a file as its raw text, a repository as its README, an issue or pull request with its comments."""
+"""GitHub: files, folders, READMEs, discussions, releases and diffs."""
 
+import hashlib
 import re
-from collections.abc import Callable
-from functools import partial
+import time
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from pydantic import RootModel
 
-from local_websearch.errors import UnreadableError
+from local_websearch.errors import HttpError, TooLargeError, UnreadableError, WebToolError
 from local_websearch.extract.body import Body
 from local_websearch.extract.sections import Section, sections_body
 from local_websearch.extract.text import decode
 from local_websearch.net.download import Downloader
-from local_websearch.net.service import Shape
-from local_websearch.net.url import Url
-from local_websearch.sites.api import Api, parse
+from local_websearch.net.service import Shape, ShapeT
+from local_websearch.programs.http_reply import Reply
+from local_websearch.sites.api import Api
+from local_websearch.sites.base import Site, Visit
+from local_websearch.text import counted, one_line, shown_url
 
 _JSON = "application/vnd.github+json"
-_PAGE_SIZE, _MAX_PAGES = 100, 5
+_PAGE_SIZE, _MAX_PAGES, _RELEASES_A_PAGE = 100, 5, 30
+# A comparison lists no more than this, and the API has no way to the rest.
+_MOST_FILES_COMPARED = 300
+# A branch's name may hold slashes, and nothing in a URL says where it ends.
+_MOST_PARTS_IN_A_REF = 4
 # First path segments that are GitHub's own pages, not owners.
 _NOT_OWNERS = "|".join(
     """about advisories apps collections enterprise features login marketplace orgs resources security settings
     solutions sponsors topics trending users""".split()
 )
-_PATH = re.compile(
-    rf"/(?!(?:{_NOT_OWNERS})/)([\w-]+/[\w.-]+?)(?:\.git)?(?:/blob/(.+)|/(?:issues|pull)/(\d+)/?|/?)", re.A
-)
+_REPOSITORY = rf"/(?!(?:{_NOT_OWNERS})/)(?P<repository>[\w-]+/[\w.-]+?)(?:\.git)?"
+_SET_KEY = "`local-websearch config set-key github`"
 
 
 class _User(Shape):
@@ -62,63 +72,313 @@ class _Issue(_Comment):
     pull_request: _PullRequest | None = None
 
 
+class _Entry(Shape):
+    path: str
+    type: str
+    sha: str = ""
+    size: int | None = None
+
+
+class _Tree(Shape):
+    tree: list[_Entry]
+    truncated: bool = False
+
+
+class _Asset(Shape):
+    browser_download_url: str
+
+
+class _Release(Shape):
+    tag_name: str
+    name: str | None = None
+    body: str | None = None
+    published_at: str | None = None
+    prerelease: bool = False
+    assets: list[_Asset] = []  # noqa: RUF012 (pydantic copies it)
+
+    def section(self) -> Section:
+        name = self.name if self.name and self.name.strip() != self.tag_name else ""
+        facts = ", ".join(filter(None, [name, (self.published_at or "")[:10], "pre-release" * self.prerelease]))
+        return Section(self.tag_name + (f" ({facts})" if facts else ""), self.body or "", anchor=self.tag_name)
+
+
+class _File(Shape):
+    filename: str
+    previous_filename: str | None = None
+    status: str = "modified"
+    additions: int = 0
+    deletions: int = 0
+    patch: str | None = None
+
+    def section(self) -> Section:
+        old = "/dev/null" if self.status == "added" else f"a/{self.previous_filename or self.filename}"
+        new = "/dev/null" if self.status == "removed" else f"b/{self.filename}"
+        if self.patch:
+            return _file_section(self.filename, f"--- {old}\n+++ {new}\n{self.patch}")
+        change = f"renamed from {self.previous_filename}" if self.previous_filename else self.status
+        why = "too large" if self.additions or self.deletions else "binary, empty or unchanged"
+        text = f"No diff is given, since it is {why}: {change}, +{self.additions} -{self.deletions}."
+        return _file_section(self.filename, text)._replace(language="plain")
+
+
+class _Author(Shape):
+    name: str = ""
+    date: str = ""
+
+
+class _Message(Shape):
+    message: str = ""
+    author: _Author | None = None
+
+
+class _Commit(Shape):
+    sha: str = ""
+    commit: _Message
+    files: list[_File] = []  # noqa: RUF012
+
+
+class _Comparison(Shape):
+    total_commits: int = 0
+    commits: list[_Commit]
+    files: list[_File] = []  # noqa: RUF012
+
+
 class _Comments(RootModel[list[_Comment]], defer_build=True):
     pass
 
 
-def _file(repository: str, path: str, downloader: Downloader) -> tuple[Body, list[str]]:
-    reply = Api(downloader.settings.github_raw_url, downloader).get(f"/{repository}/{path}", "*/*")
-    body = Body(reply.body, "", "text/plain", reply.charset, path, f"{repository}/{path}")
+class _Files(RootModel[list[_File]], defer_build=True):
+    pass
+
+
+class _Releases(RootModel[list[_Release]], defer_build=True):
+    pass
+
+
+def api(downloader: Downloader, part: str = "") -> Api:
+    return Api(SITE, downloader.settings.github_url, downloader, part)
+
+
+def _has_next(reply: Reply) -> bool:
+    return 'rel="next"' in reply.headers.get("link", "")
+
+
+def _pages(visit: Visit, path: str, shape: type[ShapeT], what: str) -> Iterator[ShapeT]:
+    """After the first, a failure leaves what was read, and a notice."""
+    github, pages = api(visit.downloader), f"{path}?per_page={_PAGE_SIZE}&page="
+    for page in range(1, _MAX_PAGES + 2):
+        rest = f"Only the first {(page - 1) * _PAGE_SIZE} {what} are here; the rest: {github.base_url}{pages}{page}"
+        if page > _MAX_PAGES:
+            visit.notices.append(rest)
+            return
+        try:
+            reply = github.get(f"{pages}{page}", _JSON)
+        except WebToolError as error:
+            if page == 1:
+                raise
+            visit.notices.append(f"{error.message} {rest}")
+            return
+        yield github.parse(reply, shape)
+        if not _has_next(reply):
+            return
+
+
+def _titled(title: str, sections: list[Section], visit: Visit) -> Body:
+    return sections_body(title, [Section(title, level=1), *sections], str(visit.url))
+
+
+def _file(visit: Visit, repository: str, path: str) -> Body:
+    reply = Api(SITE, visit.downloader.settings.github_raw_url, visit.downloader).get(f"/{repository}/{path}", "*/*")
+    body = Body(reply.body, str(visit.url), "text/plain", reply.charset, path, f"{repository}/{path}")
     if body.kind == "binary":
-        raise UnreadableError(f"not text. The file is at https://raw.githubusercontent.com/{repository}/{path}")
-    return body, []
+        address = shown_url(f"https://raw.githubusercontent.com/{repository}/{path}", 300)
+        raise UnreadableError(f"It is not text. The file is at {address}")
+    return body
 
 
-def _readme(repository: str, downloader: Downloader) -> tuple[Body, list[str]]:
-    api = Api(downloader.settings.github_url, downloader)
-    reply = api.get(f"/repos/{repository}/readme", "application/vnd.github.raw+json")
-    body = sections_body(f"{repository}: README", [Section("", decode(reply.body, reply.charset), anchor="readme")], "")
-    return body, [f"Its relative links are under https://github.com/{repository}/blob/HEAD/."]
+def _readme(visit: Visit, repository: str) -> Body:
+    reply = api(visit.downloader).get(f"/repos/{repository}/readme", "application/vnd.github.raw+json")
+    base = f"https://github.com/{repository}/blob/HEAD/"
+    visit.notices.append(f"Its relative links are under {base}. Its files: {base.replace('/blob/HEAD/', '/tree/HEAD')}")
+    return sections_body(
+        f"{repository}: README", [Section("", decode(reply.body, reply.charset), anchor="readme")], base
+    )
 
 
-def _all_comments(path: str, api: Api, notices: list[str]) -> list[_Comment]:
-    comments: list[_Comment] = []
-    pages = f"{path}?per_page={_PAGE_SIZE}&page="
-    for page in range(1, _MAX_PAGES + 1):
-        reply = api.get(f"{pages}{page}", _JSON)
-        comments += parse(reply, _Comments).root
-        if 'rel="next"' not in reply.headers.get("link", ""):
-            return comments
-    notices.append(f"Only the first {len(comments)} comments are here; the rest: {api.base_url}{pages}{page + 1}")
-    return comments
-
-
-def _discussion(repository: str, number: str, downloader: Downloader) -> tuple[Body, list[str]]:
-    api, base = Api(downloader.settings.github_url, downloader), f"/repos/{repository}"
-    issue = parse(api.get(f"{base}/issues/{number}", _JSON), _Issue)
+def _discussion(visit: Visit, repository: str, number: str) -> Body:
+    base = f"/repos/{repository}"
+    issue = api(visit.downloader).read(f"{base}/issues/{number}", _Issue, _JSON)
     lists = [(f"issues/{number}/comments", "Comment", "issuecomment-")] if issue.comments != 0 else []
     if issue.pull_request:
         issue.state = "merged" if issue.pull_request.merged_at else issue.state
         lists.append((f"pulls/{number}/reviews", "Review", "pullrequestreview-"))
         lists.append((f"pulls/{number}/comments", "Comment", "discussion_r"))
-    notices: list[str] = []
+        visit.notices.append(f"Its diff: https://github.com/{repository}/pull/{number}/files")
     dated = [
         (comment.submitted_at or comment.created_at, comment.post(role, anchor))
         for path, role, anchor in lists
-        for comment in _all_comments(f"{base}/{path}", api, notices)
+        for page in _pages(visit, f"{base}/{path}", _Comments, "comments")
+        for comment in page.root
         if comment.body or comment.state not in ("", "COMMENTED")
     ]
     first = issue.post("Pull request" if issue.pull_request else "Issue", "issue-")
     replies = [post for _, post in sorted(dated, key=lambda entry: entry[0])]
-    title = f"{issue.title} ({repository}#{number})"
-    return sections_body(title, [Section(title, level=1), first, *replies], ""), notices
+    return _titled(f"{issue.title} ({repository}#{number})", [first, *replies], visit)
 
 
-def reader_for(url: Url) -> Callable[[Downloader], tuple[Body, list[str]]] | None:
-    found = _PATH.fullmatch(url.path) if url.host in ("github.com", "www.github.com") else None
-    if not found:
-        return None
-    repository, file, number = found.groups()
-    if file:
-        return partial(_file, repository, file)
-    return partial(_discussion, repository, number) if number else partial(_readme, repository)
+class _Listing(NamedTuple):
+    # By their paths below the folder. With `is_deep`, those of its subfolders are among them.
+    entries: list[_Entry]
+    is_deep: bool
+    is_cut: bool = False
+
+
+def _listing(github: Api, trees: str, ref: str, folders: list[str]) -> _Listing | None:
+    """None if there is no such folder."""
+    whole = github.read(f"{trees}/{ref}?recursive=1", _Tree, _JSON)
+    if not whole.truncated:
+        prefix = "".join(f"{name}/" for name in folders)
+        inside = [entry for entry in whole.tree if entry.path.startswith(prefix)]
+        entries = [entry.model_copy(update={"path": entry.path.removeprefix(prefix)}) for entry in inside]
+        return _Listing(entries, True) if entries else None
+    # Too large to be listed at once, so one level at a time.
+    level = github.read(f"{trees}/{ref}", _Tree, _JSON)
+    for name in folders:
+        if not (
+            sha := next((each.sha for each in level.tree if (each.path, each.type) == (name, "tree")), "")
+        ).isalnum():
+            return None
+        level = github.read(f"{trees}/{sha}", _Tree, _JSON)
+    return _Listing(level.tree, False, level.truncated)
+
+
+def _entry_line(entry: _Entry, files_within: int | None) -> str:
+    if entry.type == "tree":
+        return f"{entry.path}/" + ("" if files_within is None else f" ({counted(files_within, 'file')})")
+    return entry.path + (" (submodule)" if entry.type == "commit" else f" ({counted(entry.size or 0, 'byte')})")
+
+
+def _folder(visit: Visit, repository: str, path: str) -> Body:
+    parts = path.split("/")
+    for length in range(1, min(len(parts), _MOST_PARTS_IN_A_REF) + 1):
+        ref, folders = "/".join(parts[:length]), list(map(unquote, parts[length:]))
+        try:
+            listing = _listing(api(visit.downloader), f"/repos/{repository}/git/trees", ref, folders)
+            break
+        except HttpError as error:
+            if error.details["status"] not in (404, 422) or length == min(len(parts), _MOST_PARTS_IN_A_REF):
+                raise
+    if not listing:
+        return _file(visit, repository, path)  # GitHub shows a file at a folder's kind of address too.
+    within = Counter(entry.path.partition("/")[0] for entry in listing.entries if entry.type == "blob")
+    own = sorted((entry for entry in listing.entries if "/" not in entry.path), key=lambda each: each.type != "tree")
+    lines = [one_line(_entry_line(entry, within[entry.path] if listing.is_deep else None), 500) for entry in own]
+    visit.notices.append(
+        f"A file or folder is at {shown_url(f'https://github.com/{repository}/tree/{path}/', 300)}NAME"
+    )
+    visit.notices.extend([f"GitHub lists only the first {len(lines)} entries."] * listing.is_cut)
+    return _titled(f"{repository}/{unquote(path)}", [Section("", "\n".join(lines), "plain")], visit)
+
+
+def _releases(visit: Visit, repository: str) -> Body:
+    page = int(found[1]) if (found := re.search(r"[?&]page=([1-9]\d{0,5})\b", visit.url.target)) else 1
+    github = api(visit.downloader)
+    reply = github.get(f"/repos/{repository}/releases?per_page={_RELEASES_A_PAGE}&page={page}", _JSON)
+    sections = [release.section() for release in github.parse(reply, _Releases).root]
+    if _has_next(reply):
+        visit.notices.append(f"Older releases: https://github.com/{repository}/releases?page={page + 1}")
+    nothing = Section("", "There are no releases. A tag that has none is not listed here.")
+    return _titled(f"{repository}: releases", sections or [nothing], visit)
+
+
+def _release(visit: Visit, repository: str, tag: str | None = None) -> Body:
+    path = f"tags/{tag}" if tag else "latest"
+    release = api(visit.downloader).read(f"/repos/{repository}/releases/{path}", _Release, _JSON)
+    addresses = "\n".join(shown_url(asset.browser_download_url) for asset in release.assets)
+    return _titled(repository, [release.section(), *[Section("Assets", addresses, "plain")] * bool(addresses)], visit)
+
+
+def _file_section(name: str, diff: str) -> Section:
+    """Under the anchor that GitHub's own page gives it."""
+    return Section(name, diff, "diff", f"diff-{hashlib.sha256(name.encode(errors='replace')).hexdigest()}")
+
+
+def _split_diff(diff: str) -> Iterator[Section]:
+    for part in filter(str.strip, re.split(r"^(?=diff --git )", diff, flags=re.M)):
+        head = part.partition("\n@@")[0]
+        named = re.search(r'^(?:\+\+\+ "?b/|rename to "?)(.+?)"?\t?$', head, re.M)
+        named = named or re.match(r'diff --git .*? "?b/(.+?)"?$', head, re.M)
+        if not named:
+            raise UnreadableError("GitHub answered with something other than a diff.")
+        yield _file_section(named[1], part)
+
+
+def _pull_diff(visit: Visit, repository: str, number: str) -> Body:
+    path = f"/repos/{repository}/pulls/{number}"
+    try:
+        reply = api(visit.downloader).get(path, "application/vnd.github.diff")
+        sections = list(_split_diff(decode(reply.body, reply.charset)))
+    except (HttpError, TooLargeError) as error:
+        if error.details.get("status", 406) not in (406, 422):
+            raise
+        visit.notices.append("The diff is too large for GitHub's API to give whole, so this is file by file.")
+        sections = [file.section() for page in _pages(visit, f"{path}/files", _Files, "files") for file in page.root]
+    return _titled(f"{repository}#{number}: {counted(len(sections), 'file')} changed", sections, visit)
+
+
+def _commit(visit: Visit, repository: str, ref: str) -> Body:
+    pages = list(_pages(visit, f"/repos/{repository}/commits/{ref}", _Commit, "files"))
+    (subject, _, rest), author = pages[0].commit.message.partition("\n"), pages[0].commit.author or _Author()
+    about = ", ".join(filter(None, [f"Commit {pages[0].sha or ref}", author.name, author.date[:10]]))
+    files = [file.section() for file in chain.from_iterable(page.files for page in pages)]
+    return _titled(f"{subject} ({repository})", [Section("", f"{about}\n{rest}", "plain"), *files], visit)
+
+
+def _comparison(visit: Visit, repository: str, refs: str) -> Body:
+    # With one name, GitHub's page compares it with the default branch.
+    compared = refs if ".." in refs else f"HEAD...{refs}"
+    found = api(visit.downloader).read(f"/repos/{repository}/compare/{compared}", _Comparison, _JSON)
+    if found.total_commits > len(found.commits):
+        visit.notices.append(f"GitHub's API lists only {len(found.commits)} of the {found.total_commits} commits.")
+    if len(found.files) >= _MOST_FILES_COMPARED:
+        visit.notices.append(
+            f"The diff is too large for GitHub's API, which gives only the first {len(found.files)} files. "
+            "Compare a shorter range, or read single commits."
+        )
+    subjects = "\n".join(
+        f"{each.sha[:10]} {one_line(each.commit.message.partition(chr(10))[0])}" for each in found.commits
+    )
+    commits = Section(counted(len(found.commits), "commit"), subjects, "plain")
+    return _titled(f"{repository}: {refs}", [commits, *(file.section() for file in found.files)], visit)
+
+
+def _rest_asked_for(reply: Reply) -> float | None:
+    reset = reply.header("x-ratelimit-reset")
+    if reply.header("x-ratelimit-remaining") == "0" and re.fullmatch(r"[0-9]{1,12}", reset):
+        return max(0, int(reset) - time.time())
+    return 60 if b"rate limit" in reply.body else None
+
+
+_AS_DIFF = r"(?:\.diff|\.patch|/)?"
+SITE = Site(
+    "GitHub",
+    re.compile(r"(?:www\.)?github\.com"),
+    {
+        rf"{_REPOSITORY}/(?:blob|raw)/(?P<path>.+)": _file,
+        rf"{_REPOSITORY}/tree/(?P<path>.+?)/?": _folder,
+        rf"{_REPOSITORY}/(?:issues|pull)/(?P<number>\d+)/?": _discussion,
+        rf"{_REPOSITORY}/pull/(?P<number>\d+)(?:\.diff|\.patch|/(?:files|changes)/?)": _pull_diff,
+        rf"{_REPOSITORY}/(?:commit|pull/\d+/(?:commits|changes))/(?P<ref>[\w.-]+?){_AS_DIFF}": _commit,
+        rf"{_REPOSITORY}/compare/(?P<refs>.+?){_AS_DIFF}": _comparison,
+        rf"{_REPOSITORY}/releases/?": _releases,
+        rf"{_REPOSITORY}/releases/(?:latest|tag/(?P<tag>.+?))/?": _release,
+        rf"{_REPOSITORY}/?": _readme,
+    },
+    ("github_url", "github_raw_url"),
+    _rest_asked_for,
+    {
+        401: f"The user can give a token with {_SET_KEY}.",
+        404: f"For a private repository, the user can run {_SET_KEY}.",
+        429: f"A token raises the limit: {_SET_KEY}.",
+    },
+)

@@ -16,21 +16,6 @@ from tests.support.servers import Reply
 URL = "http://public.test/page"
 
 
-@pytest.fixture(autouse=True)
-def cache_file(configure, tmp_path):
-    configure(cache_dir=tmp_path / "cache")
-    return tmp_path / "cache" / "cache.sqlite3"
-
-
-@pytest.fixture
-def public(service, dns, configure, monkeypatch):
-    """A site that is not private, as far as the guard knows: a trusted proxy answers for it."""
-    monkeypatch.setenv("http_proxy", service.url)
-    configure(trust_proxy_dns=True)
-    service.routes["*"] = manual()
-    return service
-
-
 def test_paging_finding_and_focusing_share_one_download(site):
     url = site.add("/", Reply("filler line\n" * 25_000 + "the answer is 42", type="text/plain"))
     result = fetch(url, max_chars=45000)

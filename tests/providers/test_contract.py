@@ -76,7 +76,8 @@ def arguments(case):
 
 
 def test_every_provider_has_cases():
-    remote = PROVIDERS.keys() - {"local"}  # It has no wire format: see test_local.py.
+    # The others have no wire format, or are a site's own: see test_local.py and test_site_search.py.
+    remote = {name for name, provider in PROVIDERS.items() if not (provider.is_local or provider.only_for)}
     keyed = {name for name in remote if name in KEY_VARIABLES}
     assert {case.provider for case in CASES.values() if case.key} == keyed
     assert {case.provider for case in CASES.values() if not case.key} == {

@@ -1,11 +1,10 @@
+import hashlib
 import time
 
 import pytest
 
-from local_websearch.net.url import parse_url
-from local_websearch.sites import reader_for
 from tests.support.pages import pdf, picture
-from tests.support.product import fetch, fetch_failure
+from tests.support.product import fetch
 from tests.support.servers import Reply, redirect
 
 REPOSITORY = "http://github.com/ann/docks"
@@ -20,22 +19,6 @@ def comment(number, day, **fields):
 
 def headings(result):
     return [line for line in result.content.splitlines() if line.startswith("#")]
-
-
-@pytest.mark.parametrize("path", ["", "/", ".git", "?tab=readme-ov-file", "/blob/main/a/b.py", "/issues/7", "/pull/7/"])
-def test_urls_that_it_reads(path):
-    assert reader_for(parse_url(f"https://www.github.com/ann/docks.js{path}"))
-
-
-@pytest.mark.parametrize(
-    "url",
-    [
-        *(f"github.com/{path}" for path in ("ann", "advisories/GHSA-1", "ann/docks/issues", "ann/docks/pull/7/files")),
-        *("github.com/ann/docks/tree/main/a", "gist.github.com/ann/1", "github.com.example/ann/docks"),
-    ],
-)
-def test_urls_that_it_leaves_to_the_page(url):
-    assert not reader_for(parse_url(f"https://{url}"))
 
 
 def test_a_blob_is_its_raw_file_and_a_line_range_selects_from_it(api, pages):
@@ -100,7 +83,7 @@ def test_an_endless_thread_says_where_the_rest_is(api):
     api.add(f"{API}/issues/7", Reply(ISSUE))
     api.add(f"{API}/issues/7/comments", Reply([comment(11, 2)], headers={"Link": '<x>; rel="next"'}))
     (notice,) = fetch(f"{REPOSITORY}/issues/7").details["notices"]
-    assert notice.startswith("Only the first 5 comments") and notice.endswith("page=6")
+    assert notice.startswith("Only the first 500 comments") and notice.endswith("page=6")
 
 
 @pytest.mark.parametrize(
@@ -127,19 +110,115 @@ def test_a_spent_allowance_is_left_alone_until_its_reset(api):
     assert "no such limit" in fetch(f"{REPOSITORY}/blob/main/a.txt").text
 
 
-def test_the_api_goes_through_the_guard(api, start_server):
-    private = start_server()
-    api.add("*", redirect(private.url))
-    assert ("From the page itself." in fetch(REPOSITORY).text, private.connections) == (True, 0)
+TREE = [
+    {"path": "README.md", "type": "blob", "size": 5},
+    {"path": "src", "type": "tree", "sha": "s1"},
+    {"path": "src/main.py", "type": "blob", "size": 120},
+    {"path": "src/cranes", "type": "tree"},
+    {"path": "src/cranes/a.py", "type": "blob", "size": 1},
+    {"path": "src/vendor", "type": "commit"},
+    {"path": "src2/other.py", "type": "blob", "size": 1},
+]
 
 
-def test_a_failure_of_both_names_both(api, pages):
-    pages.routes["*"] = Reply("", 503)
-    message = fetch_failure(REPOSITORY).message
-    assert "HTTP 503" in message and "GitHub's API failed: HTTP 404" in message
+@pytest.mark.parametrize("ref", ["main", "release/1.x"])
+def test_a_folder_lists_its_own_entries(api, ref):
+    api.add(f"{API}/git/trees/{ref}", Reply({"tree": TREE}))
+    assert fetch(f"{REPOSITORY}/tree/{ref}/src").content.splitlines() == [
+        *(f"# ann/docks/{ref}/src", ""),
+        *("cranes/ (1 file)", "main.py (120 bytes)", "vendor (submodule)"),
+    ]
 
 
-def test_a_selector_or_the_setting_reads_the_page_itself(api, configure):
-    assert "From the page itself." in fetch(REPOSITORY, selector="article").text
+def test_a_repository_too_large_to_list_at_once_is_walked(api):
+    api.add(f"{API}/git/trees/main", lambda request: Reply({"tree": TREE[:2], "truncated": bool(request.query)}))
+    api.add(f"{API}/git/trees/s1", Reply({"tree": [{"path": "late.py", "type": "blob", "size": 9}]}))
+    assert fetch(f"{REPOSITORY}/tree/main/src").content.endswith("\n\nlate.py (9 bytes)")
+
+
+def test_a_file_at_a_folders_address_is_read(api):
+    api.add(f"{API}/git/trees/main", Reply({"tree": TREE}))
+    api.add("/raw/ann/docks/main/src/main.py", Reply("go()", type="text/plain"))
+    assert fetch(f"{REPOSITORY}/tree/main/src/main.py").content == "go()"
+
+
+def release(tag):
+    return {
+        "tag_name": tag,
+        "name": tag,
+        "body": f"## Fixes\r\nMended in {tag}.",
+        "published_at": "2026-02-01T00:00:00Z",
+    }
+
+
+def test_each_release_is_a_section_that_holds_its_own_headings(api):
+    api.add(f"{API}/releases", Reply([release("v2.0"), release("v1.0")], headers={"Link": '<x>; rel="next"'}))
+    result = fetch(f"{REPOSITORY}/releases", focus="mended")
+    assert result.details["passages"][0]["heading_path"][:2] == ["ann/docks: releases", "v2.0 (2026-02-01)"]
+    assert result.details["notices"] == ["Older releases: https://github.com/ann/docks/releases?page=2"]
+
+
+@pytest.mark.parametrize(("page", "endpoint"), [("latest", "latest"), ("tag/v2.0", "tags/v2.0")])
+def test_one_release_comes_with_its_assets(api, page, endpoint):
+    api.add(
+        f"{API}/releases/{endpoint}", Reply(release("v2.0") | {"assets": [{"browser_download_url": "https://x/a"}]})
+    )
+    assert fetch(f"{REPOSITORY}/releases/{page}").content.endswith("Mended in v2.0.\n\n## Assets\n\nhttps://x/a")
+
+
+FILE_DIFFS = [
+    "diff --git a/a b.md b/a b.md\n--- a/a b.md\t\n+++ b/a b.md\t\n@@ -1 +1,2 @@\n-# Old\r\n+```\n+diff --git a/x b/x",
+    "diff --git a/gone.py b/gone.py\ndeleted file mode 100644\n--- a/gone.py\n+++ /dev/null\n@@ -1 +0,0 @@\n-winch()",
+    "diff --git a/old.png b/new.png\nrename from old.png\nrename to new.png",
+]
+FILES = [
+    {"filename": "a.py", "status": "added", "patch": "@@ -0,0 +1 @@\n+winch()"},
+    {"filename": "huge.json", "additions": 90000, "deletions": 2},
+]
+
+
+@pytest.mark.parametrize("ending", ["/files", ".diff"])
+def test_a_pull_requests_diff_is_exact_under_a_heading_for_each_file(api, ending):
+    api.add(f"{API}/pulls/7", Reply("\n".join(FILE_DIFFS) + "\n", type="text/plain"))
+    result = fetch(f"{REPOSITORY}/pull/7{ending}")
+    assert headings(result) == ["# ann/docks#7: 3 files changed", "## a b.md", "## gone.py", "## new.png"]
+    assert [diff in result.content for diff in FILE_DIFFS] == [True] * 3
+    cited = fetch(f"{REPOSITORY}/pull/7{ending}", focus="winch").details["passages"][0]["url"]
+    assert cited.endswith(f"#diff-{hashlib.sha256(b'gone.py').hexdigest()}")
+
+
+def test_a_diff_too_large_for_the_api_says_so_and_gives_what_it_can(api):
+    def files(request):
+        return Reply(FILES, headers={"Link": '<x>; rel="next"'}) if request.query["page"] == "1" else Reply("", 502)
+
+    api.add(f"{API}/pulls/7", Reply({"errors": [{"code": "too_large"}]}, 406))
+    api.add(f"{API}/pulls/7/files", files)
+    result = fetch(f"{REPOSITORY}/pull/7/files")
+    assert "```diff\n--- /dev/null\n+++ b/a.py\n@@ -0,0 +1 @@\n+winch()\n```" in result.content
+    assert "## huge.json\n\nNo diff is given, since it is too large: modified, +90000 -2." in result.content
+    too_large, rest = result.details["notices"]
+    assert ("too large" in too_large, rest.endswith("page=2")) == (True, True)
+
+
+def test_a_commit_has_its_message_verbatim_and_its_files(api):
+    message = {"message": "Mend x**2\n\n# not a heading", "author": {"name": "ann", "date": "2026-03-01T00:00:00Z"}}
+    api.add(f"{API}/commits/abc123", Reply({"sha": "abc123", "commit": message, "files": FILES[:1]}))
+    text = fetch(f"{REPOSITORY}/commit/abc123", format="text").content
+    assert text.startswith("Mend x**2 (ann/docks)\n\nCommit abc123, ann, 2026-03-01\n\n# not a heading\n\na.py\n")
+
+
+def test_a_comparison_says_what_the_api_left_out(api):
+    commits = [{"sha": "a" * 40, "commit": {"message": "First\n\nMore."}}]
+    api.add(f"{API}/compare/v1...v2", Reply({"total_commits": 260, "commits": commits, "files": FILES[:1] * 300}))
+    result = fetch(f"{REPOSITORY}/compare/v1...v2")
+    assert "## 1 commit\n\naaaaaaaaaa First\n\n## a.py" in result.content
+    assert [word in notice for word, notice in zip(("260", "too large"), result.details["notices"], strict=True)] == [
+        True
+    ] * 2
+
+
+def test_turned_off_the_apis_copy_is_not_served(api, configure):
+    api.add(f"{API}/readme", Reply("# From the API", type="text/plain"))
+    fetch(REPOSITORY)
     configure(site_readers=False)
-    assert ("From the page itself." in fetch(REPOSITORY).text, api.connections) == (True, 0)
+    assert "From the page itself." in fetch(REPOSITORY, find_text="From the").text

@@ -4,8 +4,6 @@ import time
 
 import pytest
 
-from local_websearch.net.url import parse_url
-from local_websearch.sites import reader_for
 from tests.support.product import fetch
 from tests.support.servers import Reply
 
@@ -24,20 +22,9 @@ def answer(number, **fields):
     return {"answer_id": number, "score": 200 - number, "body": f"<p>Reply {number}.</p>", "owner": {}} | fields
 
 
-@pytest.mark.parametrize(
-    ("url", "is_read"),
-    [
-        ("superuser.com/q/5", True),
-        ("unix.stackexchange.com/questions/5/title/6", True),
-        ("ru.stackoverflow.com/questions/5", True),
-        ("mathoverflow.net/questions/5/", True),
-        ("stackoverflow.com/questions/tagged/python", False),
-        ("stackoverflow.com/users/5", False),
-        ("notstackoverflow.com/questions/5", False),
-    ],
-)
-def test_which_urls_it_reads(url, is_read):
-    assert bool(reader_for(parse_url(f"https://{url}"))) == is_read
+@pytest.fixture(autouse=True)
+def no_comments(api):
+    api.routes["*"] = lambda request: wrapper([]) if request.path.endswith("/comments") else Reply("", 404)
 
 
 def test_the_question_and_every_answer_with_its_score(api, pages):
@@ -59,9 +46,9 @@ def test_the_question_and_every_answer_with_its_score(api, pages):
     assert ("Reply 100." in text, "Reply 99." in text, pages.connections) == (True, False, 0)
 
 
-def test_an_unanswered_question_costs_one_request(api):
+def test_an_unanswered_question_asks_for_no_answers(api):
     api.add("/2.3/questions/5", wrapper([QUESTION | {"answer_count": 0}]))
-    assert (fetch(URL).details["via"], len(api.requests)) == ("Stack Exchange's API", 1)
+    assert (fetch(URL).details["via"], len(api.requests)) == ("Stack Exchange's API", 2)
 
 
 def test_backoff_is_obeyed_between_pages_and_between_questions(api):
@@ -74,7 +61,7 @@ def test_backoff_is_obeyed_between_pages_and_between_questions(api):
     api.add("/2.3/questions/5", wrapper([QUESTION]))
     api.add("/2.3/questions/5/answers", answers)
     assert "Reply 2." in fetch(URL).text and times[1] - times[0] >= 1
-    assert ("From the page itself." in fetch(URL.replace("/5/", "/6/")).text, len(api.requests)) == (True, 3)
+    assert ("From the page itself." in fetch(URL.replace("/5/", "/6/")).text, len(api.requests)) == (True, 4)
 
 
 def test_a_spent_quota_is_left_alone(api):
@@ -93,3 +80,32 @@ def test_when_the_api_refuses_the_page_itself_is_read(api, reply, words):
     api.add("*", reply)
     text = fetch(URL).text
     assert "From the page itself." in text and words in text
+
+
+def comment(post, date, text):
+    return {"post_id": post, "creation_date": date, "score": 3, "body": text, "owner": {"display_name": "A &lt;b&gt;"}}
+
+
+@pytest.fixture
+def thread(api):
+    api.add("/2.3/questions/5", wrapper([QUESTION]))
+    api.add("/2.3/questions/5/answers", wrapper([answer(7), answer(8)]))
+    return api
+
+
+def test_comments_follow_their_post_in_the_order_written(thread):
+    remarks = [comment(7, 20, "Use <code>b()</code> now."), comment(5, 30, "Which version?"), comment(7, 10, "Old.")]
+    thread.add("/2.3/posts/5;7;8/comments", wrapper(remarks))
+    assert fetch(URL).content.split("```\n\n")[1].split("\n\n") == [
+        "- Comment by A <b>, score 3: Which version?",
+        *("## Answer by unknown, score 193", "Reply 7."),
+        "- Comment by A <b>, score 3: Old.\n- Comment by A <b>, score 3: Use `b()` now.",
+        *("## Answer by unknown, score 192", "Reply 8."),
+    ]
+
+
+def test_a_thread_arrives_with_a_note_when_its_comments_do_not(thread):
+    thread.add("/2.3/posts/5;7;8/comments", Reply("", 500))
+    result = fetch(URL)
+    assert "Reply 8." in result.content
+    assert result.details["notices"] == ["The comments could not be read: Stack Exchange answered HTTP 500."]

@@ -1,5 +1,6 @@
 """A URL's own body, whatever its status. One that is not text goes straight to a file."""
 
+import os
 import shutil
 import tempfile
 from dataclasses import replace
@@ -10,6 +11,7 @@ from local_websearch.net.download import Downloader
 from local_websearch.pages.replies import advice_for, body_of, bot_wall, fetched_from
 from local_websearch.pages.spec import PageSpec
 from local_websearch.programs.http_reply import SizeLimit
+from local_websearch.settings.files import temporary_folder
 from local_websearch.store import artifacts
 from local_websearch.store.snapshot import Fetched
 
@@ -19,8 +21,16 @@ _MAX_IN_MEMORY = 4 << 20
 _ACCEPT = "application/json, text/html;q=0.9, */*;q=0.9"
 
 
+def _spill_folder() -> str:
+    """With no temporary folder, a small body still arrives, and a large one fails without littering the project."""
+    try:
+        return str(temporary_folder())
+    except OSError:
+        return os.devnull
+
+
 def fetch(spec: PageSpec, downloader: Downloader) -> Fetched:
-    with tempfile.SpooledTemporaryFile(_MAX_IN_MEMORY) as data:
+    with tempfile.SpooledTemporaryFile(_MAX_IN_MEMORY, dir=_spill_folder()) as data:
         download = downloader.get(spec.url, _ACCEPT, _LIMIT, data)
         reply = download.reply
         data.seek(0)
