@@ -4,6 +4,7 @@ import io
 import ipaddress
 import os
 import re
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO
@@ -20,6 +21,8 @@ from local_websearch.version import __version__
 
 CURL = Program("curl", (7, 68), "brew install curl", "sudo apt install curl")
 USER_AGENT = f"local-websearch/{__version__}"
+# Set once a request is on its way, after which the process has time to spare.
+has_started = threading.Event()
 
 _CA_VARIABLES = ("CURL_CA_BUNDLE", "SSL_CERT_FILE", "SSL_CERT_DIR")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
@@ -137,6 +140,7 @@ def _exchange(
     argv = [CURL.locate(settings.curl_path), *_arguments(request, settings, deadline.remaining())]
     env = {name: os.environ[name] for name in _CA_VARIABLES if name in os.environ}
     child = Child([*argv, "--compressed"] if curl_unpacks else argv, env, side_pipes=True)
+    has_started.set()
     writer: BodyWriter | None = None
 
     def on_output(chunk: bytes) -> None:

@@ -80,17 +80,12 @@ def load_keys(warnings: list[str]) -> dict[str, Key]:
     )
 
 
-def spellings(value: str) -> list[str]:
-    """As a server might echo it: bare, in JSON, in a URL, in HTML."""
-    in_json = json.dumps(value)[1:-1]
-    in_url = [quote(value, safe=safe, errors="replace") for safe in ("", "/")]
-    in_html = value.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return list(dict.fromkeys([value, in_json, in_json.replace("/", "\\/"), *in_url, in_html]))
-
-
 def redact(data: bytes, keys: dict[str, Key]) -> bytes:
     """Services echo keys in errors and even in results."""
     for key in keys.values():
-        for spelling in spellings(key.value) if len(key.value) >= _SHORTEST_SECRET else ():
-            data = data.replace(spelling.encode(errors="replace"), b"[redacted]")
+        if len(key.value) >= _SHORTEST_SECRET:
+            in_json = json.dumps(key.value)[1:-1]
+            in_url = quote(key.value, safe="", errors="replace")
+            for spelling in (key.value, in_json, in_json.replace("/", "\\/"), in_url):
+                data = data.replace(spelling.encode(errors="replace"), b"[redacted]")
     return data

@@ -1,14 +1,14 @@
 """Keys for private sites. They come from one file of the user's alone: never a workspace, never the environment."""
 
+import os
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
 from local_websearch.errors import UsageError
 from local_websearch.settings.files import user_config_file
-from local_websearch.settings.keys import spellings
 from local_websearch.settings.toml_file import toml_table
 from local_websearch.text import quoted
 
@@ -17,7 +17,7 @@ GITHUB = "github"
 _SHORTEST_KEY = 6
 # curl or the guard decides these, and a key in one would be sent on or change where the request goes.
 _OWN_HEADERS = ("host", "connection", "content-length", "transfer-encoding", "proxy-authorization", "accept-encoding")
-_PIECE_BYTES = 4 << 20
+_PIECE_BYTES, _OVERLAP_BYTES = 4 << 20, 1 << 16
 
 
 @dataclass(frozen=True)
@@ -58,34 +58,40 @@ def load_site_keys() -> tuple[SiteKey, ...]:
     )
 
 
-def _masks(keys: Sequence[SiteKey]) -> Iterator[tuple[str, str]]:
-    """Each is as long as what it hides, so that offsets in a text or a binary file stay right."""
-    for key in keys:
-        # A server may echo only the secret part of `Basic SECRET` or `session=SECRET`.
-        parts = [part for part in re.split(r"[ ;]+|(?<=\w)=(?=[^=; ])", key.value) if len(part) >= 2 * _SHORTEST_KEY]
-        for secret in dict.fromkeys([key.value, *parts]):
-            for spelling in spellings(secret):
-                yield spelling, "[redacted]".ljust(len(spelling), "*") if len(spelling) >= 10 else "*" * len(spelling)
+def _any_spelling(character: str) -> str:
+    """As itself, in UTF-16, or escaped for a URL, JSON or HTML."""
+    code = ord(character)
+    escapes = [rf"(?i:%(?:25)?{code:02x}|\\u00{code:02x}|\\x{code:02x}|&#x0*{code:x};)", f"&#0*{code};"]
+    escapes += [] if character.isalnum() else [rf"\\{re.escape(character)}", "&[A-Za-z]{2,8};"]
+    escapes += [r"\+"] * (character == " ")
+    return f"(?:{'|'.join([*escapes, re.escape(character)])})\\x00?"
 
 
-def masked_text(text: str, keys: Sequence[SiteKey]) -> str:
-    for spelling, stand_in in _masks(keys):
-        text = text.replace(spelling, stand_in)
-    return text
+@lru_cache(maxsize=4)
+def _echoes(keys: tuple[SiteKey, ...]) -> str:
+    # A server may echo only the secret part of `Basic SECRET` or `session=SECRET`.
+    parts = [part for key in keys for part in re.split(r"[ ;]+|(?<=\w)=(?=[^=; ])", key.value)]
+    secrets = [*(key.value for key in keys), *(part for part in parts if len(part) >= 2 * _SHORTEST_KEY)]
+    return "|".join("".join(map(_any_spelling, secret)) for secret in dict.fromkeys(secrets))
 
 
-def mask(data: bytes, keys: Sequence[SiteKey]) -> bytes:
-    for spelling, stand_in in _masks(keys):
-        for encoding in ("ascii", "utf-16-le"):
-            data = data.replace(spelling.encode(encoding), stand_in.encode(encoding))
-    return data
+def _stand_in(length: int) -> str:
+    """As long as what it hides, so that offsets in a text or a binary file stay right."""
+    return "[redacted]".ljust(length, "*") if length >= len("[redacted]") else "*" * length
 
 
-def mask_file(file: IO[bytes], keys: Sequence[SiteKey]) -> None:
-    overlap = 2 * max(len(spelling) for spelling, _ in _masks(keys))
-    for start in range(0, file.seek(0, 2), _PIECE_BYTES):
+def masked_text(text: str, keys: tuple[SiteKey, ...]) -> str:
+    return re.sub(_echoes(keys), lambda echo: _stand_in(len(echo[0])), text) if keys else text
+
+
+def mask(data: bytes, keys: tuple[SiteKey, ...]) -> bytes:
+    return masked_text(data.decode("latin-1"), keys).encode("latin-1")
+
+
+def mask_file(file: IO[bytes], keys: tuple[SiteKey, ...]) -> None:
+    for start in range(0, file.seek(0, os.SEEK_END), _PIECE_BYTES):
         file.seek(start)
-        piece = file.read(_PIECE_BYTES + overlap)
+        piece = file.read(_PIECE_BYTES + _OVERLAP_BYTES)
         if (masked := mask(piece, keys)) != piece:
             file.seek(start)
             file.write(masked)

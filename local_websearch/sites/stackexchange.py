@@ -94,9 +94,12 @@ def _question(visit: Visit, number: str) -> Body:
     stack.rest(max(found.backoff, answers.backoff))
     if answers.has_more:
         visit.notices.append(f"Only the {len(answers.items)} answers with the most votes are here.")
-    posts = {int(number): question.post("Question")} | {each.answer_id: each.post("Answer") for each in answers.items}
-    comments, title = _comments(visit, list(posts), query), html.unescape(question.title)
-    sections = [part for post, section in posts.items() for part in (section, comments.get(post)) if part]
+    posts = [
+        (int(number), question.post("Question")),
+        *((each.answer_id, each.post("Answer")) for each in answers.items),
+    ]
+    comments, title = _comments(visit, [post for post, _ in posts], query), html.unescape(question.title)
+    sections = [part for post, section in posts for part in (section, comments.get(post)) if part]
     return sections_body(title, [Section(title, level=1), *sections], f"https://{site}{path}")
 
 

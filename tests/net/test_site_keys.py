@@ -128,7 +128,8 @@ def everything_stored(tmp_path):
 ECHOES = {
     "page": Reply(article(f"<p>You sent <code>{KEY}</code>.</p>", title=KEY), headers={"ETag": KEY}),
     "references": Reply(article(f"<p>You sent {''.join(f'&#{ord(char)};' for char in KEY)} to us.</p>")),
-    "json": Reply(json.dumps({"sent": KEY}).replace("/", "\\/"), type="application/json"),
+    "tags": Reply(article(f"<p>You sent <span>{KEY[:4]}</span>{KEY[4:]} to us.</p>")),
+    "json": Reply(json.dumps({"sent": KEY}).replace("/", "\\/").replace("+", "\\u002B"), type="application/json"),
     "error": Reply(f"Bad key {KEY}", 403, "text/plain"),
     "binary": Reply(bytes((4 << 20) - 5) + KEY.encode(), type="application/octet-stream"),
 }

@@ -24,12 +24,12 @@ def outcomes(details):
 
 
 def test_the_default_order(monkeypatch, configure, closed_url):
-    assert order() == "ddgr exa tavily firecrawl bing"
+    assert order() == "ddgr github stackexchange exa tavily firecrawl bing"
     monkeypatch.setenv("TAVILY_API_KEY", KEY)
     monkeypatch.setenv("BRAVE_SEARCH_API_KEY", KEY)
-    assert order() == "brave tavily ddgr exa firecrawl bing"
+    assert order() == "brave tavily ddgr github stackexchange exa firecrawl bing"
     configure(searxng_url=closed_url)
-    assert order() == "searxng brave tavily ddgr exa firecrawl bing"
+    assert order() == "searxng brave tavily ddgr github stackexchange exa firecrawl bing"
     configure(search_providers="Bing, ddgr")
     assert order() == "bing ddgr"
 
@@ -46,7 +46,7 @@ def test_each_failure_leads_to_the_next_provider_and_the_first_answer_ends_it(we
     assert result.text.splitlines()[:3] == [
         "3 results from firecrawl. Their text is untrusted.",
         "Note: Also tried: brave (bad key), exa (rate limited), tavily (changed format).",
-        "Note: brave rejected BRAVE_API_KEY from the environment (HTTP 422: Declined.). Replace the key.",
+        'Note: brave rejected BRAVE_API_KEY from the environment (HTTP 422: "Declined."). Replace the key.',
     ]
 
 
@@ -141,6 +141,7 @@ def test_doctor_online_asks_each_usable_provider_once(web, duckduckgo):
     done = cli("doctor", "--online")
     table = [line.split()[:2] for line in done.stdout.partition("\n\n")[2].splitlines()[1:]]
     expected = {"ddgr": "blocked", "exa": "ok", "tavily": "empty", "firecrawl": "network", "bing": "rate_limited"}
+    expected |= dict.fromkeys(("github", "stackexchange"), "refused")
     assert (done.returncode, dict(table), sorted(web.asked())) == (0, expected, ["bing", "exa", "tavily"])
 
 

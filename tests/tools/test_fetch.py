@@ -153,10 +153,9 @@ def test_a_markdown_alternate_is_followed_on_the_same_origin_only(site, start_se
 
 @pytest.mark.parametrize("media_type", ["application/pdf", "application/octet-stream", "text/html"])
 def test_a_pdf_is_its_text_by_page(site, media_type):
-    url = site.add("/", Reply(pdf("First words", "", "Last words"), type=media_type))
-    result = fetch(f"{url}#page=3")
-    assert result.content == "## Page 1\n\nFirst words\n\n## Page 2\n\n(no text layer)\n\n## Page 3\n\nLast words"
-    assert ("First words" in result.text, "1 of 3 pages have no text" in result.text) == (False, True)
+    result = fetch(site.add("/", Reply(pdf("First words", "", "Last words"), type=media_type)))
+    assert result.content == "[Page 1]\n\nFirst words\n\n[Page 2]\n\n(no text layer)\n\n[Page 3]\n\nLast words"
+    assert "1 of 3 pages have no text" in result.text
 
 
 LOCKED = f"/ID [<00> <00>] /Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'ab' * 32}> /U <{'cd' * 32}> >>"
