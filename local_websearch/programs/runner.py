@@ -191,6 +191,11 @@ class Child:
         while self._pipes:
             self._pipes.popitem()[1].close()
 
+    def interrupt(self) -> None:
+        """End a `finish` that is running on another thread."""
+        if self._pipes:
+            cleanup.destroy(self._process.pid)
+
     def kill(self) -> None:
         if self._pipes:
             cleanup.destroy(self._process.pid)

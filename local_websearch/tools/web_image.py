@@ -1,19 +1,24 @@
-"""web_image: an image, for a model to look at."""
+"""web_image: an image, a page of a PDF or a screenshot of a web page, for a model to look at."""
+
+from typing import NamedTuple
 
 from pydantic import Field
 
 from local_websearch.call import Call, Image, Result
 from local_websearch.deadline import Task
-from local_websearch.net.download import Downloader
+from local_websearch.errors import MissingProgramError, UnreadableError
+from local_websearch.extract.readers import part_of
+from local_websearch.net.download import PDF_LIMIT, Download, Downloader
 from local_websearch.net.url import parse_url
 from local_websearch.pages.replies import body_of, check_reply
 from local_websearch.programs.http_reply import SizeLimit
 from local_websearch.store import artifacts
-from local_websearch.text import one_line
+from local_websearch.text import shown_url
 from local_websearch.tools.base.registry import Tool
 from local_websearch.tools.base.request import Request, Timeout
 
-_LIMIT = SizeLimit(5, "image", "web_get saves up to 100 MB to a file.")
+_LIMIT = SizeLimit(5, "image", "web_get saves up to 100 MB to a file. For a PDF, add #page=1.")
+_ACCEPT = "image/png, image/jpeg, image/webp, image/gif, */*;q=0.1"
 
 
 class ImageRequest(Request):
@@ -21,21 +26,59 @@ class ImageRequest(Request):
     timeout_ms: Timeout = 20000
 
 
+class _Source(NamedTuple):
+    """An image's bytes, and how the result introduces them."""
+
+    data: bytes
+    label: str
+    url: str
+    notes: tuple[str, ...] = ()
+
+
+def _screenshot(download: Download, downloader: Downloader) -> _Source:
+    if downloader.settings.render == "never":
+        raise UnreadableError("That is a web page, and a screenshot is off since render is never. Use web_fetch.")
+    from local_websearch.pages.routes.browser import screenshot
+
+    try:
+        drawn = screenshot(download, downloader)
+    except MissingProgramError as error:
+        raise error.followed_by("A screenshot of this web page needs it; web_fetch reads its text.") from None
+    url = f"{drawn.url}#{drawn.url.fragment}" if drawn.url.fragment else str(drawn.url)
+    return _Source(drawn.data, "Screenshot", url, tuple(drawn.notes))
+
+
+def _source(written_url: str, downloader: Downloader) -> _Source:
+    url = parse_url(written_url)
+    may_be_pdf = part_of(url.fragment) or url.path.lower().endswith(".pdf")
+    download = downloader.get(url, _ACCEPT, PDF_LIMIT if may_be_pdf else _LIMIT)
+    check_reply(download, body := body_of(download), downloader)
+    if body.kind == "html":
+        return _screenshot(download, downloader)
+    if body.kind == "pdf":
+        from local_websearch.extract.pdf import page_picture
+
+        page = page_picture(body.data, download.url.fragment, downloader.settings.image_max_side, downloader.deadline)
+        return _Source(page.png, f"Page {page.number} of {page.page_count}", str(download.url))
+    if len(body.data) > _LIMIT.size:
+        raise _LIMIT.error()
+    return _Source(body.data, "Image", str(download.url))
+
+
 def web_image(request: ImageRequest, call: Call) -> Result:
     from local_websearch.extract.image import prepare
 
     deadline = call.deadline.within(request.timeout_ms / 1000)
-    accept = "image/png, image/jpeg, image/webp, image/gif, */*;q=0.1"
     downloader = Downloader(call.config, deadline)
-    download = downloader.get(parse_url(request.url), accept, _LIMIT)
-    check_reply(download, body_of(download), downloader)
-    work = Task(lambda: prepare(download.reply.body, call.settings.image_max_side))
+    source = _source(request.url, downloader)
+    work = Task(lambda: prepare(source.data, call.settings.image_max_side))
     original, shown = work.result(deadline, "reading the image")
 
     names = {"raw": f"raw.{original.format}"} | ({} if shown is original else {"image": f"image.{shown.format}"})
-    lines = [
-        f"Image (untrusted): {one_line(str(download.url))}, {original.format}, {original.size[0]}x{original.size[1]}"
-    ]
+    width, height = original.size
+    lines = [f"{source.label} (untrusted): {shown_url(source.url, 300)}, {original.format}, {width}x{height}"]
+    notes = [*source.notes, *sorted(f"The user's key for {key.site} was used." for key in downloader.keys_used)]
+    lines += [f"Note: {note}" for note in notes]
     try:
         folder = artifacts.save(
             {names.get("image", names["raw"]): lambda: shown.data, names["raw"]: lambda: original.data}
@@ -50,7 +93,7 @@ def web_image(request: ImageRequest, call: Call) -> Result:
     media_type = f"image/{shown.format}"
     details: dict[str, object] = {
         "url": request.url,
-        "final_url": str(download.url),
+        "final_url": source.url,
         "content_type": media_type,
         "artifacts": paths,
     }

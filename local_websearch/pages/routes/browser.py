@@ -1,11 +1,71 @@
 """The page as its scripts draw it."""
 
-from local_websearch.errors import MissingProgramError
-from local_websearch.net.download import Downloader
+from collections.abc import Callable
+from dataclasses import replace
+from urllib.parse import parse_qs
+
+from local_websearch.browser import render
+from local_websearch.extract.body import Body
+from local_websearch.net.download import Download, Downloader
+from local_websearch.pages.replies import body_of, bot_wall, check_not_login, check_reply, fetched_from
+from local_websearch.pages.routes.direct import _page as get_page
 from local_websearch.pages.spec import PageSpec
+from local_websearch.programs import chrome
 from local_websearch.store.snapshot import Fetched
+
+
+def _draw(
+    how: Callable[[render.Job], render.Drawn], page: Download, downloader: Downloader, wait_ms: int
+) -> render.Drawn:
+    def vet(document: Download) -> None:
+        if bot_wall(document.reply, body := body_of(document)):
+            check_reply(document, body, downloader)
+
+    # The browser must show as a page what we took for one, and not save it or print its source.
+    charset = f"; charset={page.reply.charset}" if page.reply.charset else ""
+    is_typed = page.reply.media_type in ("text/html", "application/xhtml+xml")
+    headers = page.reply.headers | ({} if is_typed else {"content-type": f"text/html{charset}"})
+    headers.pop("content-disposition", None)
+    drawn = how(render.Job(Download(page.url, replace(page.reply, headers=headers)), downloader, vet, wait_ms))
+    if not drawn.document.reply.ok:
+        check_reply(drawn.document, body_of(drawn.document), downloader)
+    return drawn
+
+
+def screenshot(page: Download, downloader: Downloader) -> render.Drawn:
+    """`page` is HTML that `downloader` has just got."""
+    return _draw(render.as_picture, page, downloader, 0)
 
 
 def fetch(spec: PageSpec, downloader: Downloader) -> Fetched:
     """Raises MissingProgramError when there is no browser to use."""
-    raise MissingProgramError("No browser can be used.")
+    chrome.locate(downloader.settings)
+    page, body = get_page(replace(spec, prefers_html=True), downloader)
+    if body.kind != "html":
+        return _not_drawn(page, body)
+    # Any other fragment names a part of the page, and all parts share one cached copy.
+    page = page._replace(url=replace(page.url, fragment=page.url.route))
+    drawn = _draw(render.as_html, page, downloader, spec.route_options.get("wait_for") or 0)
+    if (last := body_of(drawn.document)).kind != "html" and drawn.document.url != page.url:
+        return _not_drawn(drawn.document, last)
+
+    body = Body(drawn.data, str(drawn.url), "text/html", "utf-8", known_kind="html")
+    check_not_login(spec.url, Download(drawn.url, drawn.document.reply), body, downloader)
+    fetched = fetched_from(drawn.document, body)
+    # A router adds "#/" to the home page by itself.
+    route = "" if drawn.url.route == "/" and not spec.url.route else drawn.url.route
+    return replace(
+        fetched,
+        url=f"{drawn.url}#{route}" if route else str(drawn.url),
+        # Where the fragment is taken by the route, docsify names a heading so.
+        fragment=parse_qs(route.partition("?")[2]).get("id", [""])[0],
+        via="the browser, which ran its scripts",
+        route_notices=drawn.notes,
+        # The server's validators say nothing of the data that the scripts load.
+        validators={},
+        may_be_kept=fetched.may_be_kept and drawn.is_complete,
+    )
+
+
+def _not_drawn(download: Download, body: Body) -> Fetched:
+    return replace(fetched_from(download, body), validators={})

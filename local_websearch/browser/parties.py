@@ -1,0 +1,45 @@
+"""Whose request it is. Trust is only ever lost: by a frame, a navigation or a redirect to another site. Pure."""
+
+from typing import NamedTuple
+
+
+class Party(NamedTuple):
+    # The rendered page's origin, or OTHER_SITE.
+    origin: str
+    # Whether it may reach what only `allow_hosts` opens.
+    is_private: bool
+
+    def after(self, source: "Party") -> "Party":
+        """Who acts once this party's request has brought a document or a redirect from `source`."""
+        return Party(self.origin if self.origin == source.origin else OTHER_SITE, self.is_private and source.is_private)
+
+
+# Equal to no URL's origin. Even the site that a key is for gets none in another site's frame, which chose its URL.
+OTHER_SITE = "null"
+STRANGER = Party(OTHER_SITE, False)
+
+
+class Parties:
+    def __init__(self, page: Party, main_frame: str) -> None:
+        self._page = page
+        self._frames = {main_frame: page}
+        self._redirects: dict[str, Party] = {}
+        # No more trusted than any document so far.
+        self._least = page
+
+    def behind(self, frame: str, *, navigates: bool, referrer: str, redirect_of: str) -> Party:
+        if redirect_of:
+            return self._redirects.get(redirect_of, STRANGER)
+        # A frame that loaded no URL, such as about:blank, runs the scripts of whoever made it.
+        if not navigates and frame in self._frames:
+            return self._frames[frame]
+        # One frame can navigate another. A script can withhold the referrer, but can't forge it.
+        initiator = self._page if navigates and referrer.startswith(f"{self._page.origin}/") else self._least
+        return initiator.after(self._frames.get(frame, initiator))
+
+    def redirected(self, request: str, party: Party) -> None:
+        self._redirects[request] = party
+
+    def loaded(self, frame: str, party: Party) -> None:
+        self._frames[frame] = party
+        self._least = self._least.after(party)

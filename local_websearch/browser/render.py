@@ -1,0 +1,114 @@
+"""From a downloaded page to what its scripts draw: HTML, or a picture."""
+
+from base64 import b64decode
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from local_websearch.browser import instance, notes, webrtc
+from local_websearch.browser.settle import settle
+from local_websearch.browser.tab import DOING, Tab, opened
+from local_websearch.browser.traffic import Record, Traffic
+from local_websearch.deadline import Deadline
+from local_websearch.errors import TimedOutError, WebToolError
+from local_websearch.net.download import PAGE_LIMIT, Download, Downloader
+from local_websearch.net.url import Url, parse_url
+from local_websearch.programs import chrome
+
+WIDTH = 1280
+# A tall window brings in what is loaded only when scrolled to.
+_READING_HEIGHT = 10_000
+_WINDOW_HEIGHT = 800
+# Vision models scale down anything larger.
+_MAX_PICTURE_HEIGHT = 2000
+# The rest of the time is kept for reading what has been drawn.
+_DRAWING_SHARE = 0.7
+
+
+class Job(NamedTuple):
+    # Its URL's fragment is given to the page.
+    page: Download
+    # The one that got the page.
+    downloader: Downloader
+    # Raises BlockedError for a document that is a bot check, whose scripts must not run.
+    vet: Callable[[Download], None]
+    wait_ms: int = 0
+
+
+@dataclass
+class Drawn:
+    # HTML in UTF-8, or a PNG.
+    data: bytes
+    # Where the page ended up, and the last document that it loaded on the way.
+    url: Url
+    document: Download
+    notes: list[str] = field(default_factory=list)
+    # False if another try might get more.
+    is_complete: bool = True
+    openapi_urls: list[str] = field(default_factory=list)
+
+
+def _load(tab: Tab, job: Job, record: Record, deadline: Deadline) -> notes.Ending:
+    url = job.page.url
+    try:
+        tab.call("Page.navigate", deadline, url=f"{url}#{url.fragment}" if url.fragment else str(url))
+        return "at rest" if settle(tab, record, job.wait_ms, deadline) else "restless"
+    except TimedOutError:
+        return "out of time"
+
+
+@contextmanager
+def _drawn(job: Job, *, for_picture: bool) -> Iterator[tuple[Tab, Drawn]]:
+    """The tab, standing still, and all about it but the data."""
+    deadline, record = job.downloader.deadline, Record(job.page)
+    with instance.borrowed(job.downloader.settings, deadline) as browser, opened(browser, deadline) as tab:
+        if not browser.is_checked:
+            chrome.check_version(tab.call("Browser.getVersion", deadline)["product"])
+            webrtc.check_shut_off(tab, deadline)
+            browser.is_checked = True
+        height = _WINDOW_HEIGHT if for_picture else _READING_HEIGHT
+        tab.send("Emulation.setDeviceMetricsOverride", width=WIDTH, height=height, deviceScaleFactor=1, mobile=False)
+        drawing = deadline.within(deadline.remaining() * _DRAWING_SHARE)
+        traffic = Traffic(browser, tab.frame, record, job.downloader, job.vet, drawing, for_picture=for_picture)
+        tab.listener = traffic.on_event
+        try:
+            ending = _load(tab, job, record, drawing)
+        finally:
+            drawing.cancel()
+        deadline.check(DOING)
+        if record.bot_check:
+            raise record.bot_check
+        tab.stop_scripts(deadline)
+        url = record.document.url
+        with suppress(WebToolError):
+            url = parse_url(tab.evaluate("() => location.href", deadline))
+        has_lost_data = any(failed.startswith(f"{url.origin}/") for failed in list(record.failed))
+        said = notes.about(record, ending, tab.dialogs)
+        is_complete = ending != "out of time" and not has_lost_data
+        yield tab, Drawn(b"", url, record.document, said, is_complete, list(record.openapi_urls))
+
+
+def as_html(job: Job) -> Drawn:
+    serialiser = Path(__file__).with_name("serialise.js").read_text(encoding="utf-8")
+    with _drawn(job, for_picture=False) as (tab, drawn):
+        read = tab.evaluate(serialiser, job.downloader.deadline, PAGE_LIMIT.size, drawn.openapi_urls)
+    data = read["html"].encode(errors="replace")
+    if read["isCut"] or len(data) > PAGE_LIMIT.size:
+        drawn.notes.append(f"The drawn page is over the {PAGE_LIMIT.megabytes} MB limit, so its end is missing.")
+    drawn.notes += notes.about_frames(read["unreadFrames"])
+    return replace(drawn, data=data[: PAGE_LIMIT.size])
+
+
+def as_picture(job: Job) -> Drawn:
+    deadline = job.downloader.deadline
+    with _drawn(job, for_picture=True) as (tab, drawn):
+        metrics = tab.call("Page.getLayoutMetrics", deadline)
+        top, whole = int(metrics["cssVisualViewport"]["pageY"]), int(metrics["cssContentSize"]["height"])
+        height = max(min(whole - top, _MAX_PICTURE_HEIGHT), _WINDOW_HEIGHT)
+        clip = {"x": 0, "y": top, "width": WIDTH, "height": height, "scale": 1}
+        shot = tab.call("Page.captureScreenshot", deadline, clip=clip, captureBeyondViewport=height > _WINDOW_HEIGHT)
+    if height < whole:
+        drawn.notes.append(f"This is pixels {top}-{top + height} of {whole}. Add an #anchor to start elsewhere.")
+    return replace(drawn, data=b64decode(shot["data"]))

@@ -1,0 +1,136 @@
+// The drawn page as HTML, with open shadow roots and same-origin frames in place.
+// It runs in an isolated world, where the page can't replace what it calls.
+// What the computed style hides gets the `hidden` attribute, so that the HTML reader's one set of rules decides
+// between a closed tab, which stays, and hidden prose, which is left out with a note.
+(maxCharacters, openApiUrls) => {
+  const VOID = new Set("area br col embed hr img input link meta source track wbr".split(" "));
+  const SKIPPED = 'script:not([type^="math/"]), style, noscript, template, base, meta[charset], meta[http-equiv]';
+  const NOT_TEXT = "head, head *, script, svg, svg *, math, math *, select, select *, br, wbr";
+  const TAB_SET = /(?<![a-z])tabs(?![a-z])|tab-?(?:set|group|container|content)|tabbed/i;
+  const FAR_PIXELS = 5000;
+  const SMALLEST_FRAME_PIXELS = 200;
+  const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+  const unreadFrames = [];
+  const parts = [];
+  let room = maxCharacters;
+
+  // A form's fields shadow its properties: <input name="attributes">.
+  const read = (element, property) => Reflect.get(Element.prototype, property, element);
+  const ask = (element, method, ...values) => Element.prototype[method].call(element, ...values);
+  const escaped = (text) => text.replace(/[&<>"]/g, (character) => ENTITIES[character]);
+  const write = (text) => {
+    parts.push(text.slice(0, Math.max(room, 0)));
+    room -= text.length;
+  };
+
+  const childrenOf = (element) => {
+    const assigned = read(element, "localName") === "slot" ? element.assignedNodes?.() : null;
+    return assigned?.length ? assigned : (read(element, "shadowRoot")?.childNodes ?? read(element, "childNodes"));
+  };
+
+  // Inherited, so a descendant can undo it.
+  const hidesText = (style) =>
+    style.visibility !== "visible" ||
+    parseFloat(style.fontSize) < 2 ||
+    (/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.webkitTextFillColor) && !style.backgroundClip.includes("text")) ||
+    (style.color === style.backgroundColor && style.backgroundImage === "none");
+
+  const showsText = (element, style) =>
+    [...childrenOf(element)].some((child) =>
+      read(child, "nodeType") === Node.ELEMENT_NODE
+        ? showsText(child, getComputedStyle(child))
+        : child.nodeType === Node.TEXT_NODE && child.data.trim() && !hidesText(style),
+    );
+
+  // Much content waits, transparent, to fade in when it is scrolled to.
+  const fadesIn = (style) =>
+    style.animationName !== "none" ||
+    (/opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration));
+
+  const hidesBox = (element, style) => {
+    if (style.display === "none" || style.contentVisibility === "hidden") return true;
+    if (parseFloat(style.opacity) < 0.02 && !fadesIn(style)) return true;
+    if (parseFloat(style.textIndent) < -999 || /^inset\((?:50|100)%\)/.test(style.clipPath)) return true;
+    if (/^rect\((?:[01]px,? ?){4}\)/.test(style.clip)) return true;
+    const isMoved = style.position !== "static" || style.transform !== "none" || parseFloat(style.marginLeft) < -999;
+    const clips = style.overflowX !== "visible" || style.overflowY !== "visible";
+    // Something with no box, such as the inside of a closed tab, has nothing to measure.
+    if (!(isMoved || clips) || !ask(element, "checkVisibility")) return false;
+    const box = ask(element, "getBoundingClientRect");
+    const view = read(element, "ownerDocument").defaultView;
+    if (clips && Math.min(box.width, box.height) <= 1) return !ask(element, "matches", "html, body");
+    if (/^matrix\(0, 0, 0, 0,/.test(style.transform)) return true;
+    const isFloating = style.position === "absolute" || style.position === "fixed";
+    const isBefore = box.right + view.scrollX < 0 || (isFloating && box.bottom + view.scrollY < 0);
+    return isMoved && (isBefore || (isFloating && box.left > FAR_PIXELS));
+  };
+
+  const isInTabSet = (element) => {
+    const parent = read(element, "parentElement");
+    return (
+      parent !== null &&
+      (TAB_SET.test(`${read(parent, "localName")} ${ask(parent, "getAttribute", "class")}`) ||
+        ask(parent, "querySelector", ":scope > :is([role=tablist], [role=tab])") !== null)
+    );
+  };
+
+  const attributesOf = (element, isHidden) => {
+    const attributes = new Map([...read(element, "attributes")].map(({ name, value }) => [name, value]));
+    if (isHidden && attributes.get("hidden") !== "until-found") attributes.set("hidden", "");
+    if (isHidden && !attributes.has("role") && isInTabSet(element)) attributes.set("role", "tabpanel");
+    for (const name of read(element, "ownerDocument") === document ? [] : ["href", "src"]) {
+      if (attributes.has(name) && typeof element[name] === "string") attributes.set(name, element[name]);
+    }
+    return [...attributes].map(([name, value]) => ` ${escaped(name)}="${escaped(value)}"`).join("");
+  };
+
+  // `above` tells of the parent: whether it hides its text, and whether that is already marked.
+  const writeNode = (node, above) => {
+    const type = read(node, "nodeType");
+    if (type === Node.ELEMENT_NODE && !ask(node, "matches", SKIPPED)) writeElement(node, above);
+    if (type !== Node.TEXT_NODE) return;
+    const text = node.parentNode.localName === "script" ? node.data.replaceAll("</", "< /") : escaped(node.data);
+    write(above.isTextHidden && !above.isMarked && text.trim() ? `<span hidden>${text}</span>` : text);
+  };
+
+  const writeElement = (element, above) => {
+    if (room <= 0) return;
+    const tag = read(element, "localName");
+    const style = getComputedStyle(element);
+    const isJudged = !ask(element, "matches", NOT_TEXT);
+    const isTextHidden = isJudged && hidesText(style);
+    const startsHiding = isTextHidden && !above.isMarked && !showsText(element, style);
+    // Formulas keep their source in an invisible <math>, beside what is drawn.
+    const isHidden =
+      isJudged && (startsHiding || hidesBox(element, style)) && !ask(element, "querySelector", ":scope > math");
+    const below = { isTextHidden, isMarked: isTextHidden && (above.isMarked || startsHiding) };
+    const attributes = attributesOf(element, isHidden);
+
+    if (tag === "iframe" || tag === "frame") {
+      // The element itself stays, as a link to the frame.
+      write(`<iframe${attributes}></iframe>`);
+      if (element.contentDocument?.body) {
+        write(`<div${isHidden ? " hidden" : ""}>`);
+        for (const child of element.contentDocument.body.childNodes) writeNode(child, below);
+        write("</div>");
+      } else if (!isHidden && Math.min(element.clientWidth, element.clientHeight) >= SMALLEST_FRAME_PIXELS) {
+        unreadFrames.push(element.src);
+      }
+      return;
+    }
+    // A reader can't know that a custom element is a block, and a parser would drop the text in a frameset.
+    const isCustomBlock = isJudged && tag.includes("-") && /^(?:block|flex|grid|flow-root)/.test(style.display);
+    const name = tag === "frameset" ? "div" : tag;
+    write(`${isCustomBlock ? "<div>" : ""}<${name}${attributes}>${tag === "pre" ? "\n" : ""}`);
+    if (tag === "head" && document.querySelector("base[href]")) write(`<base href="${escaped(document.baseURI)}">`);
+    // RFC 8631. It tells the reader that the page is a reference, none of which is clutter.
+    for (const url of tag === "head" ? openApiUrls : []) write(`<link rel="service-desc" href="${escaped(url)}">`);
+    for (const child of childrenOf(element)) writeNode(child, below);
+    write(`${VOID.has(tag) ? "" : `</${name}>`}${isCustomBlock ? "</div>" : ""}`);
+  };
+
+  write("<!DOCTYPE html>");
+  if (document.documentElement) writeElement(document.documentElement, {});
+  return { html: parts.join("").toWellFormed(), url: location.href, isCut: room < 0, unreadFrames };
+}

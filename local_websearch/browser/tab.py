@@ -1,0 +1,122 @@
+"""One page in a browser context of its own, which holds its cookies and storage and is thrown away with it."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from local_websearch.browser.devtools import ROOT, CommandError, Connection, Json
+from local_websearch.deadline import Deadline
+from local_websearch.errors import UnreadableError
+
+DOING = "rendering the page"
+_STARTING = "starting the browser"
+# Without it, a page that always has a task queued never lets its clock move.
+_TASKS_BETWEEN_TICKS = 10_000
+# Whatever starts waits to be attached, so this is all but service workers, which are never given their scripts.
+_PARTS = [{"type": "service_worker", "exclude": True}, {}]
+
+
+class Tab:
+    def __init__(self, browser: Connection, frame: str, session: str) -> None:
+        self.frame = frame
+        # Is given the session and each event that the tab doesn't deal with itself.
+        self.listener: Callable[[str, str, Json], None] = lambda session, event, params: None
+        self.dialogs = 0
+        self.sessions: list[str] = []
+        self._browser, self._session = browser, session
+        self._has_crashed = False
+        self._budget_spent = threading.Event()
+        self._watch(session)
+
+    def _watch(self, session: str) -> None:
+        """The page's session, or that of a worker or of a frame in another process, which waits for this."""
+        self.sessions.append(session)
+        self._browser.listeners[session] = partial(self._on_event, session)
+        send = partial(self._browser.send, session)
+        send("Fetch.enable")
+        send("Page.enable")
+        # Only to hear of WebSockets, so it need keep nothing.
+        send("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=1)
+        send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=_PARTS)
+        send("Runtime.runIfWaitingForDebugger")
+
+    def _on_event(self, session: str, event: str, params: Json) -> None:
+        if event == "Target.attachedToTarget":
+            self._watch(params["sessionId"])
+        elif event == "Page.javascriptDialogOpening":
+            self.dialogs += 1
+            self._browser.send(session, "Page.handleJavaScriptDialog", accept=params["type"] == "beforeunload")
+        elif event == "Emulation.virtualTimeBudgetExpired":
+            self._budget_spent.set()
+        elif event == "Inspector.targetCrashed" and session == self._session:
+            self._has_crashed = True
+        else:
+            self.listener(session, event, params)
+
+    def _next_wait(self, deadline: Deadline) -> float:
+        if self._browser.ended:
+            raise self._browser.ended
+        if self._has_crashed:
+            raise UnreadableError("The page crashed the browser's tab, perhaps for want of memory. Try render: never.")
+        return deadline.next_wait(DOING)
+
+    def send(self, method: str, /, **params: Any) -> None:
+        self._browser.send(self._session, method, **params)
+
+    def call(self, method: str, deadline: Deadline, /, **params: Any) -> Json:
+        return self._browser.call(self._session, method, partial(self._next_wait, deadline), **params)
+
+    def evaluate(self, function: str, deadline: Deadline, *arguments: object) -> Any:
+        """In an isolated world, which shares the page's DOM but not what its scripts have redefined."""
+        world = self.call("Page.createIsolatedWorld", deadline, frameId=self.frame, worldName="local-websearch")
+        answer = self.call(
+            "Runtime.evaluate",
+            deadline,
+            expression=f"({function}\n)(...{json.dumps(arguments)})",
+            contextId=world["executionContextId"],
+            returnByValue=True,
+            awaitPromise=True,
+        )
+        if "exceptionDetails" in answer:
+            raise CommandError("The browser could not read the page that it drew. Try render: never.")
+        return answer["result"].get("value")
+
+    def advance(self, milliseconds: int, deadline: Deadline, unless: Callable[[], bool] = lambda: False) -> None:
+        """Run the page's clock this far: at once while it idles, and not at all while it awaits a reply."""
+        self._budget_spent.clear()
+        self.call(
+            "Emulation.setVirtualTimePolicy",
+            deadline,
+            policy="pauseIfNetworkFetchesPending",
+            budget=milliseconds,
+            maxVirtualTimeTaskStarvationCount=_TASKS_BETWEEN_TICKS,
+        )
+        while not (self._budget_spent.wait(self._next_wait(deadline)) or unless()):
+            pass
+
+    def stop_scripts(self, deadline: Deadline) -> None:
+        """These two commands get through even to a page in an endless loop, and leave its DOM readable."""
+        self.send("Emulation.setScriptExecutionDisabled", value=True)
+        with suppress(CommandError):
+            self.call("Runtime.terminateExecution", deadline)
+
+
+@contextmanager
+def opened(browser: Connection, deadline: Deadline) -> Iterator[Tab]:
+    def call(method: str, /, **params: Any) -> Json:
+        return browser.call(ROOT, method, partial(deadline.next_wait, _STARTING), **params)
+
+    context = call("Target.createBrowserContext")
+    tab = None
+    try:
+        call("Browser.setDownloadBehavior", behavior="deny", **context)
+        target = call("Target.createTarget", url="about:blank", **context)
+        session = call("Target.attachToTarget", flatten=True, **target)
+        yield (tab := Tab(browser, target["targetId"], session["sessionId"]))
+    finally:
+        browser.send(ROOT, "Target.disposeBrowserContext", **context)
+        for watched in tab.sessions if tab else ():
+            browser.listeners.pop(watched)
