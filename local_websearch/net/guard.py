@@ -76,6 +76,16 @@ def judge(hop: Hop, settings: Settings) -> None:
             raise _refusal(hop, address, rule)
 
 
+def is_permitted(hops: Iterable[Hop], settings: Settings) -> bool:
+    """For a stored page: a copy from a host that the guard would now refuse is no copy."""
+    try:
+        for hop in hops:
+            judge(hop, settings)
+    except RefusedError:
+        return False
+    return True
+
+
 def is_private(hops: Iterable[Hop]) -> bool:
     """Whether a page came from a host that only `allow_hosts` opens."""
     return any((rule := broken_rule(address)) and not _is_fake(hop, rule) for hop in hops for address in hop.addresses)

@@ -8,7 +8,7 @@ from local_websearch.deadline import Deadline
 from local_websearch.errors import HttpError, NeedsJavaScriptError, NetworkError, TimedOutError
 from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document
-from local_websearch.extract.readers import READERS
+from local_websearch.extract.readers import READERS, part_of
 from local_websearch.net.download import Downloader, NotModified
 from local_websearch.net.guard import is_private
 from local_websearch.net.resolve import check_without_dns
@@ -88,9 +88,10 @@ class _Load:
     def keep_reading(self, page: Kept, document: Document) -> None:
         # A body's own text is quicker to decode again than to store.
         if not self.spec.raw and not document.hides_a_key:
-            searchable = self.spec.options.format in ("markdown", "text")
-            reading = KeptReading(document, reader_version())
-            self.cache.keep_reading(page, reading_key(self.spec), reading, searchable=searchable)
+            spec, reading = self.spec, KeptReading(document, reader_version())
+            is_prose = spec.options.format in ("markdown", "text")
+            is_whole = not (spec.options.selector or part_of(spec.url.fragment))
+            self.cache.keep_reading(page, reading_key(spec), reading, is_prose=is_prose, is_whole=is_whole)
 
     def stored(self, page: Kept, deadline: Deadline | None = None) -> Snapshot | None:
         """Its reading for these options, made now from its body if need be. None if the row has gone bad."""

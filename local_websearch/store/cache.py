@@ -7,7 +7,7 @@ import time
 import warnings
 import zlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,13 +19,17 @@ from local_websearch.settings.model import Settings
 from local_websearch.store import database
 from local_websearch.store.cache_schema import MIGRATIONS
 from local_websearch.store.rows import document_from, document_row, origin_facts, origin_from
-from local_websearch.store.snapshot import Fetched, Origin, Snapshot
+from local_websearch.store.snapshot import Fetched, Origin
 
 T = TypeVar("T")
 
 FILE_NAME = "cache.sqlite3"
 _MAX_MEMOS = 500
-_MAX_INDEXED_CHARS = 1_000_000
+MAX_INDEXED_CHARS = 1_000_000
+# A reading's place in the search.
+UNSEARCHED, WAITING, INDEXED = 0, 1, 2
+# Bytes of index for each character.
+_INDEX_FACTOR = 2
 _LONGEST_WAIT_SECONDS = 3
 _BODY_FACTS = ("url", "media_type", "charset", "name", "title")
 _TEXT_COLUMNS = "texts.facts, texts.content, texts.left_out, texts.xml"
@@ -61,26 +65,25 @@ def _kept(page_id: int, key: str, fetched_at: float, facts_json: str) -> Kept:
     return Kept(page_id, key, origin_from(facts, fetched_at), Body(b"", **facts["body"]) if "body" in facts else None)
 
 
-def _indexable(text: str) -> str:
-    """SQLite takes a run of CJK for one word. Spaced out, any part of the run matches as a phrase."""
-    text = text[:_MAX_INDEXED_CHARS]
-    if text.isascii():
-        return text
-    spaced = {
-        ord(char): f" {char} " for char in set(text) if char >= "\u0e00" and char.isalpha() and not char.islower()
-    }
-    return text.translate(spaced) if spaced else text
+def _tidy_index(connection: sqlite3.Connection, *, compact: bool = False) -> None:
+    """Only a cache that has been searched has an index, so only then is its code loaded."""
+    if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'index_version'").fetchone():
+        from local_websearch.store import cache_search, index
+
+        cache_search.drop_unused(connection)
+        if compact and index.is_current(connection):
+            index.compact(connection)
 
 
 def _shrink(connection: sqlite3.Connection, capacity: int) -> None:
-    """Drop the oldest quarter until the file fits. In bulk, since the index frees space only when rebuilt."""
-    used = """SELECT (page_count - freelist_count) * page_size
+    """Drop the oldest quarter until it fits, with the room that its index will take. The index frees space in bulk."""
+    used = """SELECT max((page_count - freelist_count) * page_size, (SELECT total(size) FROM pages))
               FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
     oldest = """DELETE FROM pages WHERE id IN (SELECT id FROM
                 (SELECT id, sum(size) OVER (ORDER BY fetched_at) - size AS older FROM pages)
                 WHERE older < (SELECT sum(size) FROM pages) / 4)"""
     while connection.execute(used).fetchone()[0] > capacity and connection.execute(oldest).rowcount:
-        connection.execute("INSERT INTO page_words (page_words) VALUES ('optimize')")
+        _tidy_index(connection, compact=True)
 
 
 class Cache:
@@ -93,14 +96,17 @@ class Cache:
         # Why the last operation failed, for the commands that report on the cache itself.
         self.problem = ""
 
-    def _attempt(self, work: Callable[[sqlite3.Connection], T], *, writing: bool = False) -> T | None:
+    def connect(self, *, writing: bool = False) -> AbstractContextManager[sqlite3.Connection]:
+        wait = max(0.1, min(_LONGEST_WAIT_SECONDS, self._deadline.remaining() / 4))
+        # Losing the last writes to a power cut costs a download. Syncing would cost every fetch.
+        return database.connect(self.path, MIGRATIONS, wait, writing=writing, durable=False)
+
+    def attempt(self, work: Callable[[sqlite3.Connection], T], *, writing: bool = False) -> T | None:
         if not self._settings.cache:
             return None
-        wait = max(0.1, min(_LONGEST_WAIT_SECONDS, self._deadline.remaining() / 4))
         for is_last_try in (False, True):
             try:
-                # Losing the last writes to a power cut costs a download. Syncing would cost every fetch.
-                with database.connect(self.path, MIGRATIONS, wait, writing=writing, durable=False) as connection:
+                with self.connect(writing=writing) as connection:
                     return work(connection)
             except (sqlite3.Error, OSError, UnicodeEncodeError) as error:
                 if is_last_try or not self._is_replaced_after(error):
@@ -119,21 +125,18 @@ class Cache:
             database.delete(self.path)
         return True
 
-    def _change(self, statement: str, *values: object) -> None:
-        self._attempt(lambda connection: connection.execute(statement, values).rowcount, writing=True)
-
     def pages(self, keys: Sequence[str]) -> list[Kept]:
         """Those that are here, newest first."""
         query = """SELECT id, key, fetched_at, facts FROM pages WHERE key IN (SELECT value FROM json_each(?))
                    ORDER BY fetched_at DESC"""
-        return self._attempt(lambda db: [_kept(*row) for row in db.execute(query, (json.dumps(keys),))]) or []
+        return self.attempt(lambda db: [_kept(*row) for row in db.execute(query, (json.dumps(keys),))]) or []
 
     def body(self, page: Kept) -> Body | None:
         def read(connection: sqlite3.Connection) -> Body | None:
             row = connection.execute("SELECT data FROM bodies WHERE page = ?", (page.id,)).fetchone()
             return replace(page.body, data=zlib.decompress(row[0])) if row and page.body else None
 
-        return self._attempt(read)
+        return self.attempt(read)
 
     def reading(self, page: Kept, options: str) -> KeptReading | None:
         def read(connection: sqlite3.Connection) -> KeptReading | None:
@@ -141,7 +144,7 @@ class Cache:
             row = connection.execute(query, (page.id, options if page.body else "")).fetchone()
             return KeptReading(document_from(*row[1:]), row[0]) if row else None
 
-        return self._attempt(read)
+        return self.attempt(read)
 
     def keep_page(self, key: str, url: str, fetched: Fetched, outdated: Sequence[str]) -> Kept | None:
         """`url` is the one that was asked for. The pages under the `outdated` keys go."""
@@ -161,60 +164,43 @@ class Cache:
             _shrink(connection, self._capacity)
             return _kept(page_id, key, fetched.fetched_at, facts)
 
-        return self._attempt(write, writing=True)
+        return self.attempt(write, writing=True)
 
-    def keep_reading(self, page: Kept, options: str, reading: KeptReading, *, searchable: bool) -> None:
+    def keep_reading(self, page: Kept, options: str, reading: KeptReading, *, is_prose: bool, is_whole: bool) -> None:
+        """One reading of a page is searched: the latest of the whole page in prose, or failing that of a part."""
         texts = document_row(reading.document)
-        indexed = _indexable(reading.document.content) if searchable else ""
-        # The index holds a copy of the text, and about as much again in words.
-        size = sum(len(text.encode(errors="replace")) for text in (*texts, indexed, indexed) if text)
+        size = sum(len(text.encode(errors="replace")) for text in texts if text)
+        size += _INDEX_FACTOR * min(len(reading.document.content), MAX_INDEXED_CHARS) * is_prose
 
         def write(connection: sqlite3.Connection) -> None:
             connection.execute("DELETE FROM readings WHERE page = ? AND options = ?", (page.id, options))
             grow = "UPDATE pages SET size = size + ?1 WHERE id = ?2 AND size + ?1 <= ?3"
             if not connection.execute(grow, (size, page.id, self._capacity * 3 // 4)).rowcount:
                 return
-            row = f"{page.id} {options}", time.time(), size, *texts
+            if is_prose and is_whole:
+                connection.execute("UPDATE readings SET search = ? WHERE page = ?", (UNSEARCHED, page.id))
+            others = connection.execute("SELECT 1 FROM readings WHERE page = ? AND search", (page.id,)).fetchone()
+            row = key_for(page.id, options, time.time()), time.time(), size, *texts
             text_id = connection.execute("INSERT INTO texts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-            facts = text_id, page.id, options, reading.reader, searchable
+            facts = text_id, page.id, options, reading.reader, WAITING if is_prose and not others else UNSEARCHED
             connection.execute("INSERT INTO readings VALUES (?, ?, ?, ?, ?)", facts)
-            if searchable:
-                words = text_id, _indexable(reading.document.title), indexed
-                connection.execute("INSERT INTO page_words (rowid, title, content) VALUES (?, ?, ?)", words)
             _shrink(connection, self._capacity)
 
-        self._attempt(write, writing=True)
+        self.attempt(write, writing=True)
 
     def renew_page(self, page: Kept) -> None:
-        self._change("UPDATE pages SET fetched_at = ? WHERE id = ?", time.time(), page.id)
+        statement = "UPDATE pages SET fetched_at = ? WHERE id = ?"
+        self.attempt(lambda connection: connection.execute(statement, (time.time(), page.id)).rowcount, writing=True)
 
     def drop_pages(self, keys: Sequence[str], url: str = "") -> None:
         """Those under these keys, and every copy of `url`."""
         statement = "DELETE FROM pages WHERE key IN (SELECT value FROM json_each(?)) OR url = ?"
-        self._change(statement, json.dumps(keys), url)
 
-    def search(self, words: list[str], accept: Callable[[Snapshot], bool], limit: int) -> list[Snapshot]:
-        """The best pages that hold any of the words and that `accept` takes, one for each URL."""
-        # Quoted, a word is never taken for FTS5 syntax.
-        query = " OR ".join('"{}"'.format(_indexable(word).replace('"', '""')) for word in words)
+        def write(connection: sqlite3.Connection) -> None:
+            if connection.execute(statement, (json.dumps(keys), url)).rowcount:
+                _tidy_index(connection)
 
-        def read(connection: sqlite3.Connection) -> list[Snapshot]:
-            found: dict[str, Snapshot] = {}
-            ranking = "SELECT rowid FROM page_words WHERE page_words MATCH ? ORDER BY bm25(page_words, 5, 1) LIMIT 500"
-            for page_id in connection.execute(ranking, (query,)).fetchall():
-                row = connection.execute(
-                    f"""SELECT pages.facts, pages.fetched_at, {_TEXT_COLUMNS}
-                        FROM readings JOIN texts USING (id) JOIN pages ON pages.id = page WHERE readings.id = ?""",
-                    page_id,
-                ).fetchone()
-                snapshot = Snapshot(document=document_from(*row[2:]), **origin_from(json.loads(row[0]), row[1]).facts())
-                if snapshot.url not in found and accept(snapshot):
-                    found[snapshot.url] = snapshot
-                if len(found) >= limit:
-                    break
-            return list(found.values())
-
-        return (self._attempt(read) if words else None) or []
+        self.attempt(write, writing=True)
 
     def memo(self, key: str) -> tuple[Any, float] | None:
         """The value and its age in seconds."""
@@ -223,7 +209,7 @@ class Cache:
             row = connection.execute("SELECT value, saved_at FROM memos WHERE key = ?", (key,)).fetchone()
             return (json.loads(row[0]), max(0.0, time.time() - row[1])) if row else None
 
-        return self._attempt(read)
+        return self.attempt(read)
 
     def keep_memo(self, key: str, value: Any) -> None:
         def write(connection: sqlite3.Connection) -> None:
@@ -235,11 +221,11 @@ class Cache:
                 (_MAX_MEMOS, self._capacity // 50),
             )
 
-        self._attempt(write, writing=True)
+        self.attempt(write, writing=True)
 
     def urls_under(self, prefix: str) -> list[str]:
         query = "SELECT DISTINCT url FROM pages WHERE url >= ?1 AND url < ?1 || x'ff'"
-        return self._attempt(lambda connection: [url for (url,) in connection.execute(query, (prefix,))]) or []
+        return self.attempt(lambda connection: [url for (url,) in connection.execute(query, (prefix,))]) or []
 
     def page_count(self) -> int | None:
-        return self._attempt(lambda connection: int(connection.execute("SELECT count() FROM pages").fetchone()[0]))
+        return self.attempt(lambda connection: int(connection.execute("SELECT count() FROM pages").fetchone()[0]))

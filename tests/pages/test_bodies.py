@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from local_websearch.pages import load
+from local_websearch.store import cache_search
 from local_websearch.store.cache import UnreadableRowWarning
 from tests.support.pages import article
 from tests.support.product import fetch, fetch_failure, stand_in, tool
@@ -132,3 +133,22 @@ def test_a_version_1_row_gives_way_to_a_download(public, cache_file, configure):
     public.routes["*"] = unchanged
     assert "zanzibar" in tool("web_fetch", url="http://stored.test/guide").content
     assert (found("paraffin"), found("foghorn")) == ([], ["http://stored.test/rota.pdf"])
+
+
+def test_a_search_short_of_time_indexes_the_likeliest_pages_first_and_says_so(public, monkeypatch):
+    for number, word in enumerate(["zanzibar", "other", "another"]):
+        public.routes["*"] = article(f"<p>The {word} tides.</p>")
+        fetch(f"{URL}{number}")
+    monkeypatch.setattr(cache_search, "_INDEXING_SHARE", 0)
+    details = tool("web_search", query="Zanzibar", provider="local").details
+    assert [hit["url"] for hit in details["results"]] == [f"{URL}0"]
+    assert "no time to index 2 pages" in details["notices"][1]
+
+
+def test_a_replaced_page_is_searched_as_it_is_now(public):
+    public.routes["*"] = PAGE
+    fetch(URL)
+    assert found("zanzibar") == [URL]
+    public.routes["*"] = article("<p>The mombasa tides.</p>")
+    fetch(URL, refresh=True)
+    assert (found("zanzibar"), found("mombasa")) == ([], [URL])
