@@ -16,7 +16,7 @@ _HTML_FIRST = "text/html, application/xhtml+xml, */*;q=0.1"
 _ALTERNATE_SHARE = 0.5
 
 
-def _page(spec: PageSpec, downloader: Downloader) -> tuple[Download, Body]:
+def get_page(spec: PageSpec, downloader: Downloader) -> tuple[Download, Body]:
     url, accept = spec.url, _MARKDOWN_FIRST if spec.takes_markdown else _HTML_FIRST
     while True:
         download = downloader.get(url, accept)
@@ -50,7 +50,7 @@ def _alternate(page: Download, body: Body, downloader: Downloader) -> Download |
 
 
 def fetch(spec: PageSpec, downloader: Downloader) -> Fetched:
-    download, body = _page(spec, downloader)
+    download, body = get_page(spec, downloader)
     if not (spec.takes_markdown and (alternate := _alternate(download, body, downloader))):
         return fetched_from(download, body)
     fetched = fetched_from(alternate, replace(body_of(alternate), known_kind="markdown"))
