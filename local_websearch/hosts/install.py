@@ -45,8 +45,7 @@ def _run_host(command: list[str], flag_if_offered: str = "") -> None:
             arguments.insert(end, flag_if_offered)
     finished = _run([program, *arguments])
     if finished.code:
-        output = (finished.stderr or finished.stdout.decode(errors="replace")).strip()
-        said = quoted(output, 600) if output else finished.last_words()
+        said = quoted(finished.stderr or finished.stdout.decode(errors="replace") or finished.last_words(), 600)
         raise WebToolError(f"`{shlex.join([name, *arguments])}` failed: {said}. Do it by hand, as above.")
 
 

@@ -9,6 +9,7 @@ from local_websearch.net.chat import Completion
 from local_websearch.programs.runner import Child
 from local_websearch.settings.keys import KEY_VARIABLES, redact
 from local_websearch.settings.load import Config
+from local_websearch.text import quoted
 
 _OUR_KEYS = {variable for variables in KEY_VARIABLES.values() for variable in variables}
 
@@ -32,5 +33,5 @@ class CommandModel:
         finished = child.finish(deadline, f"waiting for {self.name}", stdin=stdin, max_bytes=1_000_000)
         if finished.code:
             reason = finished._replace(stderr=redact(finished.stderr.encode(), self.config.keys).decode()).last_words()
-            raise WebToolError(f"{self.name} failed: {reason}. Check smart_query_command.")
+            raise WebToolError(f"{self.name} failed: {quoted(reason, 300)}. Check smart_query_command.")
         return Completion(redact(finished.stdout, self.config.keys).decode(errors="replace"))

@@ -62,7 +62,9 @@ def _raise_for_failure(finished: Finished) -> None:
             )
         raise HttpError(f"DuckDuckGo answered HTTP {status[1]}. Retry later.")
     if finished.code:
-        raise WebToolError(f"ddgr failed: {finished.last_words()}. Check it with `local-websearch doctor`.")
+        raise WebToolError(
+            f"ddgr failed: {quoted(finished.last_words(), 300)}. Check it with `local-websearch doctor`."
+        )
 
 
 def _run(argv: list[str], env: dict[str, str], deadline: Deadline) -> list[Entry]:

@@ -10,7 +10,8 @@ import pytest
 from local_websearch.llm.grounding import answer_notices
 from local_websearch.net.chat import ChatReply
 from tests.providers import replies
-from tests.support.product import failure, stand_in, tool
+from tests.support.pages import article
+from tests.support.product import failure, fetch, stand_in, tool
 from tests.support.servers import Reply, redirect
 
 ITEM = {"title": "Harbour", "url": "https://a.example/"}
@@ -144,6 +145,17 @@ def test_a_fetch_providers_words_never_read_as_ours(web, site, configure, provid
     configure(fetch_provider=provider)
     web.serve(provider, reply, key)
     assert "FORGED" not in our_words(failure("web_fetch", url=site.url, provider=provider).message)
+
+
+@pytest.mark.parametrize("prefix", ["", "[ERROR] "])
+def test_ddgrs_words_never_read_as_ours(prefix, configure, tmp_path):
+    configure(ddgr_path=stand_in(tmp_path / "ddgr", f"sys.exit({prefix + ' '.join(FORGED.split())!r})"))
+    assert "FORGED" not in our_words(search_failure("ddgr").message)
+
+
+def test_a_model_commands_words_never_read_as_ours(site, configure, tmp_path):
+    configure(smart_query_command=stand_in(tmp_path / "model", f"sys.exit({FORGED!r})"))
+    assert "FORGED" not in our_words(fetch(site.add("/", article()), smart_query="Who?").text)
 
 
 def test_a_models_words_never_read_as_ours():
