@@ -7,6 +7,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import click
 import pytest
 
 from local_websearch.hosts.plans import PLANS
@@ -46,12 +47,12 @@ def installed(request):
 class Host:
     def __init__(self, name):
         self.name = name
-        self._env = {"PATH": _PATH, "HOME": os.environ["HOME"], "TMPDIR": os.environ["TMPDIR"], "NO_COLOR": "1"}
+        self._env = {"PATH": _PATH, "HOME": os.environ["HOME"], "TMPDIR": os.environ["TMPDIR"]}
 
     def run(self, *argv):
         done = subprocess.run([*_OFFLINE, *argv], env=self._env, input="", capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout + done.stderr
+        return click.unstyle(done.stdout + done.stderr)
 
     def setup(self, *flags):
         return self.run(COMMAND, "setup", self.name, *flags)

@@ -179,6 +179,16 @@ def test_a_new_session_or_a_reload_clears_the_files_and_keeps_the_tools(start_pi
     assert not pi.notices()
 
 
+def test_a_second_setup_adds_nothing_and_removal_leaves_no_package(agent_folder):
+    def packages():
+        return json.loads((agent_folder / "settings.json").read_text())["packages"]
+
+    cli("setup", "pi", check=True)
+    assert len(packages()) == 1
+    cli("setup", "pi", "--remove", check=True)
+    assert packages() == []
+
+
 def test_pis_own_choice_of_tools_is_kept(start_pi, model):
     start_pi("--tools", "read,web_fetch").run()
     assert set(model.offered()) == {"read", "web_fetch"}
