@@ -4,8 +4,9 @@ import os
 import threading
 from dataclasses import replace
 from functools import partial
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import TCPServer
 
 import click
 
@@ -15,7 +16,7 @@ from local_websearch.deadline import Deadline, Task
 from local_websearch.errors import UsageError, WebToolError
 from local_websearch.programs import cleanup
 from local_websearch.programs.curl import CURL
-from local_websearch.programs.ddgr import DDGR
+from local_websearch.programs.ddgr import ADVISED_VERSION, DDGR
 from local_websearch.programs.locate import Program, dotted
 from local_websearch.programs.trafilatura import TRAFILATURA
 from local_websearch.providers.base import Provider, Query
@@ -50,13 +51,17 @@ def _check_program(program: Program, config: Config) -> _Check:
             raise WebToolError(f"{path} doesn't report a version. Reinstall it.")
     except WebToolError as error:
         return f"{program.name:<12} FAILED: {error.message}", error
-    return f"{program.name:<12} {dotted(version):<7} {path}", None
+    line = f"{program.name:<12} {dotted(version):<7} {path}"
+    if program is DDGR and version < ADVISED_VERSION:
+        line += f"\n{'':<12} Warning: DuckDuckGo often blocks this version. Use {dotted(ADVISED_VERSION)} or later."
+    return line, None
 
 
 def _check_pipeline(config: Config) -> _Check:
-    with HTTPServer(("127.0.0.1", 0), _Handler) as server:
+    # Not HTTPServer, whose look-up of its own name can take 35 s on macOS.
+    with TCPServer(("127.0.0.1", 0), _Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        host = f"127.0.0.1:{server.server_port}"
+        host = f"127.0.0.1:{server.server_address[1]}"
         own = {"allow_hosts": [host], "use_proxy": False, "cache": False, "offline": False, "max_output_bytes": 0}
         settings = config.settings.model_copy(update=own | {"fetch_provider": "direct", "disabled_tools": []})
         try:

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -39,8 +40,14 @@ def take_flags(values: dict[str, Any]) -> dict[str, Any]:
 def configure(flags: dict[str, Any] | None = None) -> Config:
     config = load_config(flags)
     for warning in registry.warnings(config):
-        click.echo(f"Warning: {warning}", err=True)
+        remark(f"Warning: {warning}")
     return config
+
+
+def remark(line: str) -> None:
+    """To stderr. If no one reads that, the result is still wanted."""
+    with suppress(OSError):
+        click.echo(line, err=True)
 
 
 def write(text: str) -> None:
@@ -73,7 +80,7 @@ def _highlighted(result: Result) -> str:
 
 def _show_progress(message: str) -> None:
     if sys.stderr.isatty():
-        click.secho(one_line(message, 150), err=True, dim=True)
+        remark(click.style(one_line(message, 150), dim=True))
 
 
 def run_and_print(name: str, arguments: Callable[[], Any], flags: dict[str, Any], *, as_json: bool, bare: bool) -> int:
@@ -90,9 +97,9 @@ def run_and_print(name: str, arguments: Callable[[], Any], flags: dict[str, Any]
         write_json(registry.envelope(result))
     elif bare:
         for notice in result.details.get("notices", ()):
-            click.echo(f"Note: {one_line(notice, 600)}", err=True)
+            remark(f"Note: {one_line(notice, 600)}")
         if (status := result.details.get("status", 200)) >= 300:
-            click.echo(f"Note: HTTP {status}.", err=True)
+            remark(f"Note: HTTP {status}.")
         write_bare(result.content)
     else:
         write(_highlighted(result))

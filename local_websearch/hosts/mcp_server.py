@@ -19,7 +19,6 @@ from mcp.server.stdio import stdio_server
 from local_websearch.call import Call, Result
 from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
-from local_websearch.programs.spares import start_spare
 from local_websearch.settings.load import Config
 from local_websearch.text import one_line
 from local_websearch.tools.base import registry, schema
@@ -44,8 +43,8 @@ def _reply(outcome: Result | WebToolError) -> types.CallToolResult:
     return types.CallToolResult(content=content, is_error=not envelope["ok"], _meta=meta)
 
 
-def build_server(configure: Callable[[], Config]) -> Server[Any]:
-    """Settings are read for each request, so a change needs no restart."""
+def build_server(configure: Callable[[], Config], warm: Callable[[], None] = lambda: None) -> Server[Any]:
+    """Settings are read for each request, so a change needs no restart. `warm` is told that calls may now come."""
     # Not the default limiter: with that one used up by calls, stdin would go unread, and cancellations with it.
     turns = anyio.CapacityLimiter(_CALLS_AT_ONCE)
 
@@ -54,11 +53,13 @@ def build_server(configure: Callable[[], Config]) -> Server[Any]:
             listed = schema.listing(configure())
         except WebToolError as error:
             raise MCPError(types.INTERNAL_ERROR, error.message) from None
+        warm()
         return types.ListToolsResult(tools=[types.Tool(**tool, annotations=_READ_ONLY) for tool in listed])
 
     async def call_tool(
         context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        warm()
         deadline, steps, token = Deadline(), itertools.count(1), anyio.lowlevel.current_token()
 
         async def report(message: str) -> None:
@@ -93,12 +94,15 @@ def build_server(configure: Callable[[], Config]) -> Server[Any]:
     return Server("local-websearch", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def serve(configure: Callable[[], Config]) -> None:
-    server = build_server(configure)
+def serve(configure: Callable[[], Config], warm: Callable[[], None]) -> None:
+    server = build_server(configure, warm)
 
     async def main() -> None:
         async with stdio_server() as (read, write):
             await server.run(read, write, server.create_initialization_options())
 
-    start_spare("trafilatura", renew=True)
-    anyio.run(main)
+    # A host that has stopped reading has gone, just like one that has stopped writing.
+    try:
+        anyio.run(main)
+    except* BrokenPipeError:
+        pass
