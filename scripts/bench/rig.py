@@ -57,6 +57,9 @@ class McpClient:
         assert self.process.stdout
         return next(reply for reply in map(json.loads, self.process.stdout) if reply.get("id") == self._sent)["result"]
 
+    def list_tools(self) -> Any:
+        return self._request("tools/list", {})["tools"]
+
     def call(self, tool: str, **arguments: Any) -> Any:
         return self._request("tools/call", {"name": tool, "arguments": arguments})
 

@@ -1,4 +1,4 @@
-"""Speed and memory beside curl, ddgr, trafilatura and mcp-server-fetch, in one run.
+"""Speed and memory beside curl, ddgr, trafilatura, mcp-server-fetch and a bare `import mcp`, in one run.
 
     python -m scripts.bench.speed WCXB_FOLDER [--mcp-server-fetch PATH] [--pages N]
 
@@ -66,14 +66,12 @@ def delayed(body: object) -> Callable[[object], Reply]:
     return route
 
 
-def report(work: str, measured: str, figure: float, target: float, unit: str) -> None:
-    verdict = "met" if figure <= target else "MISSED"
-    print(f"| {work} | {measured} | {figure:.2f}{unit} | {target:g}{unit} | {verdict} |", flush=True)
+def report(work: str, ours: str, peer: str = "", comparison: str = "") -> None:
+    print(f"| {work} | {ours} | {peer} | {comparison} |", flush=True)
 
 
-def ratio(work: str, ours: str, theirs: str, target: float) -> None:
-    measured = f"{median(ours):.3f} s; {theirs} {median(theirs):.3f} s"
-    report(work, measured, median(ours) / median(theirs), target, "×")
+def beside(work: str, ours: str, peer: str) -> None:
+    report(work, f"{median(ours):.3f} s", f"{peer}: {median(peer):.3f} s", f"{median(ours) / median(peer):.2f}×")
 
 
 def commands(urls: list[str], folder: Path) -> None:
@@ -87,14 +85,35 @@ def commands(urls: list[str], folder: Path) -> None:
         timed("help", command(COMMAND, "--help"))
         if number % 2:
             timed("batch", command(COMMAND, "fetch", *(urls * 2)[number : number + 10]))
-    ratio(f"`fetch`, a new process (bare curl: {median('curl'):.3f} s)", "one fetch", "trafilatura -u", 1)
-    ratio("A batch of ten", "batch", "one fetch", 3)
-    report("`--help`", f"{median('help'):.3f} s", median("help"), 0.15, " s")
+    beside(f"`fetch`, a new process (bare curl: {median('curl'):.3f} s)", "one fetch", "trafilatura -u")
+    beside("A batch of ten", "batch", "one fetch")
+    report("`--help`", f"{median('help'):.3f} s")
+
+
+def _time_to_first_line(*argv: str) -> float:
+    started = time.perf_counter()
+    with subprocess.Popen(argv, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        process.stdout.readline()
+        return time.perf_counter() - started
+
+
+def handshakes(count: int) -> None:
+    for _ in range(count):
+        # Neither figure includes the interpreter's exit.
+        _samples["`import mcp`"].append(_time_to_first_line(sys.executable, "-uc", "import mcp; print()"))
+        started = time.perf_counter()
+        with closing(McpClient([COMMAND, "mcp"])) as server:
+            server.list_tools()
+            _samples["handshake"].append(time.perf_counter() - started)
+    beside("`mcp`, from its start to the reply to `tools/list`", "handshake", "`import mcp`")
 
 
 def servers(urls: list[str], other_server: str | None) -> None:
     theirs = other_server and McpClient([other_server, "--ignore-robots-txt", "--allow-private-ips"])
     with closing(McpClient([COMMAND, "mcp"])) as ours:
+        ours.list_tools()
+        time.sleep(PAUSE_SECONDS)
         for url in urls:
             fetch = partial(ours.succeed, "web_fetch", url=url)
             timed("first call", fetch, PAUSE_SECONDS)
@@ -105,9 +124,9 @@ def servers(urls: list[str], other_server: str | None) -> None:
                 timed("mcp-server-fetch", partial(theirs.succeed, "fetch", url=url))
     if theirs:
         theirs.close()
-        ratio("`web_fetch` on a running server", "first call", "mcp-server-fetch", 0.3)
+        beside("`web_fetch` on a running server", "first call", "mcp-server-fetch")
     for way in ("offset", "find", "focus"):
-        ratio(f"The same page again: {way}", way, "first call", 0.1)
+        beside(f"The same page again: {way}", way, "first call")
 
 
 def searches(count: int, folder: Path) -> None:
@@ -122,8 +141,7 @@ def searches(count: int, folder: Path) -> None:
     for number in range(count):
         timed("ddgr", command(BIN / "ddgr", "--json", "--proxy", proxy.url, f"query {number}"))
         timed("search", command(COMMAND, "search", f"query {number}"))
-    measured = f"{median('search'):.3f} s; bare ddgr {median('ddgr'):.3f} s"
-    report("`search`, a new process", measured, median("search") - median("ddgr"), 0.25, " s more")
+    beside("`search`, a new process", "search", "ddgr")
 
 
 def _paragraphs(megabytes: int) -> str:
@@ -143,11 +161,11 @@ def sizes(site: Server) -> None:
         for _ in range(3):
             timed("the small one", command(COMMAND, "fetch", small))
             timed("the large one", command(COMMAND, "fetch", large))
-        ratio(work, "the large one", "the small one", 12)
-        report(f"{work}: memory", "largest process", peak_megabytes(COMMAND, "fetch", large), 500, " MB")
+        beside(work, "the large one", "the small one")
+        report(f"{work}: the largest process", f"{peak_megabytes(COMMAND, 'fetch', large):.0f} MB")
         del _samples["the small one"], _samples["the large one"]
     binary = site.add("/binary", Reply(bytes(100_000_000), type="application/octet-stream"))
-    report("`web_get` of a 100 MB binary", "largest process", peak_megabytes(COMMAND, "get", binary), 100, " MB")
+    report("`web_get` of a 100 MB binary: the largest process", f"{peak_megabytes(COMMAND, 'get', binary):.0f} MB")
 
 
 def main() -> None:
@@ -155,7 +173,7 @@ def main() -> None:
     parser.add_argument("wcxb", type=Path)
     parser.add_argument("--mcp-server-fetch", default=shutil.which("mcp-server-fetch"))
     parser.add_argument("--pages", type=int, default=20)
-    parser.add_argument("--only", choices=["commands", "servers", "searches", "sizes"], action="append")
+    parser.add_argument("--only", choices=["commands", "handshakes", "servers", "searches", "sizes"], action="append")
     arguments = parser.parse_args()
     pages = sorted(wcxb_pages(arguments.wcxb), key=lambda page: abs(len(page[1]) - TYPICAL_BYTES))
     site = Server()
@@ -168,9 +186,10 @@ def main() -> None:
                 urls.append(url)
             if len(urls) == arguments.pages:
                 break
-        print("| Work | Measured | Figure | At most | |\n|---|---|---|---|---|")
+        print("| Work | local-websearch | Beside | Ratio |\n|---|---|---|---|")
         parts: dict[str, Callable[[], None]] = {
             "commands": partial(commands, urls, folder),
+            "handshakes": partial(handshakes, len(urls)),
             "servers": partial(servers, urls, arguments.mcp_server_fetch),
             "searches": partial(searches, len(urls), folder),
             "sizes": partial(sizes, site),
