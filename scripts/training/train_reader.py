@@ -26,8 +26,8 @@ from local_websearch.extract.html.choose.features import Features, words_of
 from local_websearch.extract.html.choose.model import LEAF_SCALE, LEAF_ZERO, MODEL_PATH, Model, Tree, predict
 from local_websearch.extract.html.dom import Role
 from local_websearch.extract.html.reader import lay_out
+from local_websearch.extract.html.shells import ScriptSigns
 from local_websearch.extract.html.split.blocks import Block
-from local_websearch.extract.html.walls import ScriptSigns
 from scripts.training.wcxb import Sample, load_samples, opinions
 
 Fitted = TypeVar("Fitted")

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 from turbohtml import Element, Node, Text
 
+from local_websearch.deadline import paced
+
 ROLE_ATTRIBUTE = "data-reader-role"
 INVISIBLE = " \t\n\u200b\ufeff\xa0"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -57,7 +59,7 @@ def outermost(elements: Iterable[Element]) -> list[Element]:
     """Those that are inside no other, given document order."""
     found: list[Element] = []
     inside: set[Element] = set()
-    for element in elements:
+    for element in paced(elements):
         if element not in inside:
             found.append(element)
             inside = set(element.iter_elements())

@@ -34,7 +34,7 @@ class Page:
 
     def _title(self) -> str:
         titles = (title.text for title in self.tree.select("title") if title.namespace is turbohtml.Namespace.HTML)
-        return " ".join((next(titles, "").strip() or self._fallback_title()).split())
+        return " ".join((next(titles, "").strip() or self._fallback_title()).replace("\xad", "").split())
 
     def _fallback_title(self) -> str:
         if declared := self.tree.select_one('meta[property="og:title"][content]'):

@@ -1,26 +1,28 @@
 """A page to a Document: clean the tree, split it into blocks, choose among them, render."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from dataclasses import replace
 
 from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
 from local_websearch.extract.document import Document, ExtractOptions
 from local_websearch.extract.html.choose import notices
-from local_websearch.extract.html.choose.features import Features, words_of
+from local_websearch.extract.html.choose.features import Features
+from local_websearch.extract.html.choose.manuals import manual_content
 from local_websearch.extract.html.choose.model import judge
 from local_websearch.extract.html.choose.rules import choose, outside_landmarks
 from local_websearch.extract.html.clean import passes, threads
 from local_websearch.extract.html.clean.selection import set_apart
 from local_websearch.extract.html.dom import Role
-from local_websearch.extract.html.json_ld import declared_content
 from local_websearch.extract.html.page import Page
 from local_websearch.extract.html.render.inline import Links
 from local_websearch.extract.html.render.markdown import render
+from local_websearch.extract.html.shells import ScriptSigns
 from local_websearch.extract.html.split.blocks import Kind, Layout
 from local_websearch.extract.html.split.walk import split
-from local_websearch.extract.html.walls import ScriptSigns
+from local_websearch.extract.html.stand_ins import StandIns, says_more
+from local_websearch.extract.markup import Writer
 
-_SHORTEST_DECLARED_CONTENT = 80
+_NEEDS_SCRIPTS = "The page needs JavaScript to show its content."
 # A longer page is a book or a specification: nearly all content, and far from what the model learned on.
 _MOST_BLOCKS_TO_JUDGE = 15_000
 
@@ -29,22 +31,28 @@ def read_page(page: Page, options: ExtractOptions, opinion: Callable[[], str | N
     """This changes the page's tree. `opinion` gives trafilatura's XML; it is called late, and only for `auto`."""
     if wall := page.bot_wall(200):
         raise BlockedError(f"The site answered with a bot check ({wall}), not the page.", bot_check=wall)
-    if options.selector:
-        return _read_selection(page, options)
     signs = ScriptSigns.of(page.body)
-    declared = declared_content(page.tree, comments=options.include_comments)
+    stand_ins = StandIns(page, comments=options.include_comments)
+    if options.selector:
+        return _read_selection(page, options, lambda layout: signs.is_shell(layout, stand_ins.embedded))
     layout = lay_out(page, options)
-    if recovered := _recovered(page, declared, layout, options):
-        return recovered
-    if signs.is_shell(layout.blocks):
-        raise NeedsJavaScriptError("The page needs JavaScript to show its content.")
-    if not layout.blocks:
+    shown = layout.unframed()
+    for stand_in in stand_ins.texts(shown):
+        recovered = _lay_out_fragment(stand_in.html, page.url, images=options.include_images)
+        if says_more(recovered.blocks, shown):
+            document = _document(page, options, recovered, [True] * len(recovered.blocks))
+            document.left_out = "\n\n".join(block.text for block in layout.blocks)
+            document.notices.append(stand_in.notice)
+            return document
+    frames = "" if signs.has_empty_mount else stand_ins.frames(layout.blocks)
+    if not frames and signs.is_shell(layout, stand_ins.embedded):
+        raise NeedsJavaScriptError(_NEEDS_SCRIPTS)
+    if not layout.blocks and not frames:
         raise UnreadableError("The page has no readable text.")
-    if options.extractor == "full":
-        kept = [True] * len(layout.blocks)
-    else:
-        kept = choose(layout, _chances(page, layout, opinion), comments=options.include_comments)
-    document = _document(page, options, layout, kept)
+    kept = _content(page, layout, options, opinion) if layout.blocks else []
+    document = _document(page, options, layout, kept) if layout.blocks else Document("", page.title)
+    if frames:
+        return _with_frames(document, frames, page)
     document.notices += notices.about_omissions(layout, kept)
     if signs.may_be_incomplete(layout.blocks):
         document.notices.append("The page asks for JavaScript, so some of its content may be missing.")
@@ -62,46 +70,48 @@ def lay_out(page: Page, options: ExtractOptions) -> Layout:
 
 def read_fragment(html: str, url: str) -> Document:
     """All of an HTML fragment, such as an answer that an API returned."""
+    layout = _lay_out_fragment(html, url, images=False)
+    return render(layout, [True] * len(layout.blocks), Links(url, url))
+
+
+def _lay_out_fragment(html: str, url: str, *, images: bool) -> Layout:
     page = Page(f"<body>{html}".encode(errors="replace"), url=url, charset="utf-8")
-    layout = lay_out(page, ExtractOptions(extractor="full"))
-    return render(layout, [True] * len(layout.blocks), Links(url, page.base_url))
+    return lay_out(page, ExtractOptions(extractor="full", include_images=images))
 
 
-def _chances(page: Page, layout: Layout, opinion: Callable[[], str | None]) -> bytes:
-    if len(layout.blocks) <= _MOST_BLOCKS_TO_JUDGE:
-        return judge(Features(layout, page), opinion)
-    return outside_landmarks(layout)
+def _content(page: Page, layout: Layout, options: ExtractOptions, opinion: Callable[[], str | None]) -> list[bool]:
+    if options.extractor == "full":
+        return [True] * len(layout.blocks)
+    if kept := manual_content(page, layout):
+        return kept
+    is_a_book = len(layout.blocks) > _MOST_BLOCKS_TO_JUDGE
+    chances = outside_landmarks(layout) if is_a_book else judge(Features(layout, page), opinion)
+    return choose(layout, chances, comments=options.include_comments)
 
 
-def _read_selection(page: Page, options: ExtractOptions) -> Document:
+def _read_selection(page: Page, options: ExtractOptions, is_shell: Callable[[Layout], bool]) -> Document:
     passes.assemble(page.body)
     matches = set_apart(page, options.selector or "")
     passes.clean(page.body)
     layout = split(page.body, images=options.include_images)
     kept = [block.box.region == Role.SELECTED for block in layout.blocks]
-    if not any(kept):
+    if any(kept):
+        return _document(page, options, layout, kept)
+    if is_shell(layout):
+        raise NeedsJavaScriptError(_NEEDS_SCRIPTS)
+    if matches:
         raise UnreadableError(f"The selector matches {matches} element(s), but they hold no visible text.")
-    return _document(page, options, layout, kept)
+    raise UnreadableError(f"The selector {(options.selector or '')[:200]!r} matches nothing on the page.")
 
 
-def _recovered(page: Page, declared: str, layout: Layout, options: ExtractOptions) -> Document | None:
-    """The page's JSON-LD stands in when it holds more prose than the page shows, and mostly other prose."""
-    shown = sum(len(block.text) - block.linked_characters for block in layout.blocks if len(block.text) > 80)
-    if len(declared) < max(shown, _SHORTEST_DECLARED_CONTENT):
-        return None
-    stand_in = Page(f"<body>{declared}".encode(errors="replace"), url=page.url, charset="utf-8")
-    recovered = lay_out(stand_in, ExtractOptions(extractor="full", include_images=options.include_images))
-    words = words_of(" ".join(block.text for block in recovered.blocks))
-    visible = " ".join(block.text for block in layout.blocks)
-    pairs, visible_pairs = set(pairwise(words)), set(pairwise(words_of(visible)))
-    if sum(len(block.text) for block in recovered.blocks) < shown or 2 * len(pairs & visible_pairs) >= len(pairs):
-        return None
-    if any(block.kind in (Kind.CODE, Kind.TABLE) for block in layout.blocks):
-        return None
-    document = _document(page, options, recovered, [True] * len(recovered.blocks))
-    document.left_out = "\n\n".join(block.text for block in layout.blocks)
-    document.notices.append("The page shows little text; this is the text that it declares in JSON-LD.")
-    return document
+def _with_frames(document: Document, frames: str, page: Page) -> Document:
+    """Their addresses are the only way on, so they are written whatever the options say of links."""
+    writer = Writer()
+    if document.content:
+        writer.include(document)
+    writer.include(read_fragment(frames, page.base_url))
+    whole = writer.document()
+    return replace(document, content=whole.content, spans=whole.spans)
 
 
 def _document(page: Page, options: ExtractOptions, layout: Layout, kept: list[bool]) -> Document:

@@ -1,18 +1,20 @@
-"""Pages that stand in for the one asked for: bot checks and JavaScript shells."""
+"""Bot checks that stand in for the page that was asked for."""
 
 import re
+from collections.abc import Iterator
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 import turbohtml
 
+from local_websearch.deadline import paced
 from local_websearch.extract.html.dom import squeeze
-from local_websearch.extract.html.split.blocks import Block, Kind
 
 # An article about bot checks quotes their markers, so a page with more text than this is believed.
 _NEARLY_TEXTLESS = 1500
-_SENTENCE = 60
-_MOUNTS = "#root, #app, #__next, #__nuxt, #___gatsby, #svelte, app-root"
-_LOADING = re.compile(r"(?:loading|please wait)\b.{0,40}", re.I)
+# Words alone are weaker evidence than a vendor's markers, so they count only on a page with less still.
+_A_FEW_LINES = 800
+_MOST_LINKS = 8
 _UNREAD = frozenset({"script", "style", "template", "title"})
 
 
@@ -39,11 +41,28 @@ _BOT_CHECKS = (
     _BotCheck("DDoS-Guard", (), ("DDoS-Guard",)),
     _BotCheck("Fastly", (), ("Client Challenge",)),
 )
-_ASKS_FOR_JAVASCRIPT = re.compile(
-    r"\b(?:enabl|requir|need|activ|aktiv|turn on|without|allow|support)\w*[^.]{0,40}javascript"
-    r"|javascript[^.]{0,40}\b(?:enabl|requir|disabl|activ|aktiv|turned off|not available)",
-    re.I,
+# What a check says to its visitor. Each must be a whole part of the title, a whole heading or a whole sentence.
+_CHALLENGE = re.compile(
+    r"(?:please )?(?:wait|hold on|stand by)\W+(?:for|while|as)\b.{0,30}\b(?:verif|check)\w*"
+    r"(?: (?:that )?(?:your (?:browser|connection|request|device)|you\b.*))?"
+    r"|.{0,40}\b(?:verif|confirm|prov|check|mak\w+ sure|show)\w*\b.{0,15}\byou(?: a|'|’)re (?:an? )?"
+    r"(?:human|real person|not an? (?:ro)?bot)\b.{0,60}"
+    r"|are you (?:an? )?(?:human|robot|bot)|prove your humanity|robot or human|i(?: a|'|’)m not a robot"
+    r"|(?:checking|verifying|validating) (?:your (?:browser|connection|request|device)|if the site connection)\b.{0,60}"
+    r"|(?:please )?complete the (?:security check|captcha|challenge) to (?:access|continue|proceed)\b.{0,60}"
+    r"|.{0,40}\bdetected unusual traffic\b.{0,60}"
+    r"|.{0,60}\b(?:kein (?:ro)?bot(?:er)? sind|ein mensch sind|pas un robot|êtes (?:un )?humain"
+    r"|no eres un robot).{0,40}"
+    r"|(?:проверка|проверяем) (?:вашего |ваш )?браузера?|вы не робот|人机验证"
 )
+# These could also head a short page on the subject, so the page must have the means to run a check.
+_NAME_OF_A_CHECK = re.compile(
+    r"(?:human|bot|robot|browser|security|anti-?bot|captcha|visitor) "
+    r"(?:verification|check(?:point)?|challenge|validation)"
+    r"(?: required| in progress)?|verification (?:required|in progress)|captcha|verifying|just a moment|安全验证"
+)
+_MEANS_OF_A_CHECK = "script, form, iframe, meta[http-equiv=refresh i]"
+_PARTS = re.compile(r"[.!?…|:·](?:\s+|$)|\s[-–—|]\s")
 
 
 def bot_check_in(tree: turbohtml.Document, title: str, status: int) -> str | None:
@@ -54,53 +73,35 @@ def bot_check_in(tree: turbohtml.Document, title: str, status: int) -> str | Non
     for check in _BOT_CHECKS:
         if title in check.titles or any(marker in markup for marker in check.markers):
             return check.name
-    return None
+    return "unknown vendor" if _speaks_as_a_check(tree, title) else None
 
 
-class ScriptSigns(NamedTuple):
-    """Signs that scripts draw the page. They must be read before the tree is cleaned."""
-
-    has_scripts: bool
-    has_empty_mount: bool
-    asks: bool
-
-    @classmethod
-    def of(cls, body: turbohtml.Element) -> "ScriptSigns":
-        """Also drops each `<noscript>` plea for JavaScript, which is no part of the content."""
-        pleas = [plea for plea in body.iter_elements("noscript") if _is_plea(plea.text)]
-        for plea in pleas:
-            plea.extract()
-        has_scripts = (body.parent or body).select_one("script") is not None
-        return cls(has_scripts, any(not mount.text.strip() for mount in body.select(_MOUNTS)), bool(pleas))
-
-    def is_shell(self, blocks: list[Block]) -> bool:
-        if any(block.kind in (Kind.CODE, Kind.TABLE) for block in blocks) or _own_length(blocks) > _NEARLY_TEXTLESS:
-            return False
-        content = [block for block in blocks if not _is_plea(block.text)]
-        asks = self.asks or (self.has_scripts and len(content) < len(blocks))
-        has_sentence = any(len(block.text) - block.linked_characters > _SENTENCE for block in content)
-        if self.has_empty_mount and (asks or self.has_scripts):
-            return not has_sentence and _own_length(content) < 3 * _SENTENCE
-        if asks:
-            return _own_length(content) < _SENTENCE
-        return self.has_scripts and all(_LOADING.fullmatch(block.text) for block in blocks)
-
-    def may_be_incomplete(self, blocks: list[Block]) -> bool:
-        return (self.asks or (self.has_scripts and self.has_empty_mount)) and _own_length(blocks) < _NEARLY_TEXTLESS
+def _speaks_as_a_check(tree: turbohtml.Document, title: str) -> bool:
+    if _has_text(tree, _A_FEW_LINES) or tree.select_one("pre, textarea:not([name*=captcha]), input[type=password]"):
+        return False
+    if len(tree.select("a[href]")) > _MOST_LINKS:
+        return False
+    headings = _parts([title, *(heading.text for heading in tree.select("h1, h2")[:2])])
+    if any(map(_CHALLENGE.fullmatch, headings)):
+        return True
+    if not tree.select_one(_MEANS_OF_A_CHECK):
+        return False
+    # A form for something else may end in a captcha, but does not open with one.
+    opening = _parts(list(islice(_texts(tree), 2)))
+    is_bare = not _has_text(tree, _A_FEW_LINES // 3)
+    return any(map(_CHALLENGE.fullmatch, opening)) or (is_bare and any(map(_NAME_OF_A_CHECK.fullmatch, headings)))
 
 
-def _is_plea(text: str) -> bool:
-    return len(text) < 2000 and len(squeeze(text)) < 400 and _ASKS_FOR_JAVASCRIPT.search(text) is not None
+def _parts(texts: list[str]) -> list[str]:
+    return [part.strip(" .…") for text in texts for part in _PARTS.split(squeeze(text[:300]).lower())]
 
 
-def _own_length(blocks: list[Block]) -> int:
-    return sum(len(block.text) - block.linked_characters for block in blocks)
+def _texts(tree: turbohtml.Document) -> Iterator[str]:
+    for node in paced(tree.descendants):
+        is_shown = isinstance(node, turbohtml.Text) and getattr(node.parent, "tag", "") not in _UNREAD
+        if is_shown and (text := node.text.strip()):
+            yield text
 
 
 def _has_text(tree: turbohtml.Document, characters: int) -> bool:
-    for node in tree.descendants:
-        if isinstance(node, turbohtml.Text) and getattr(node.parent, "tag", "") not in _UNREAD:
-            characters -= len(node.data.strip())
-            if characters < 0:
-                return True
-    return False
+    return any(total > characters for total in accumulate(map(len, _texts(tree))))

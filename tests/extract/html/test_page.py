@@ -1,6 +1,6 @@
 import pytest
 
-from local_websearch.errors import BlockedError, NeedsJavaScriptError, UnreadableError
+from local_websearch.errors import BlockedError, UnreadableError
 from local_websearch.extract.html import Page
 from local_websearch.extract.html.page import without_scripts
 from tests.extract.html.pages import URL, article, page, read
@@ -63,22 +63,39 @@ def test_an_article_about_bot_walls_is_not_one():
 @pytest.mark.parametrize(
     "html",
     [
-        "<body><noscript>Please enable JavaScript.</noscript><div id=root></div><script src=a.js></script>",
-        "<p>This app requires JavaScript.</p><script src=a.js></script>",
-        "<nav><a href=/>Home</a></nav><div id=app></div><script src=a.js></script>",
-        "<div>Loading…</div><script src=a.js></script>",
+        "<title>Please wait for verification</title><script src=v.js></script>",
+        "<title>Forum - Please wait for verification</title><main><form hidden></form></main>",
+        "<title>shop.example</title><h1>Verifying you are human. This may take a few seconds.</h1>",
+        "<title>Please wait while we verify your browser…</title>",
+        "<title>One moment</title><p>Checking your browser before accessing the shop.</p><script src=v.js></script>",
+        "<title>Are you a robot?</title><p>Tick the box below.</p>",
+        "<title>Human Verification</title><div id=box></div><script src=v.js></script>",
+        "<h1>Bitte bestätigen Sie, dass Sie kein Roboter sind</h1>",
     ],
 )
-def test_a_shell_needs_javascript(html):
-    with pytest.raises(NeedsJavaScriptError, match="needs JavaScript"):
-        read(html)
+def test_a_bot_check_of_no_known_vendor_is_one_too(html):
+    assert page(html).bot_wall(200) == "unknown vendor"
 
 
-def test_a_short_page_with_a_script_is_no_shell():
-    assert read("<p>It works.</p><script src=a.js></script>").content == "It works."
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<title>Email verification</title><p>We sent you a link.</p><script src=a.js></script>",
+        "<title>Security check</title><pre>kettle audit</pre><script src=a.js></script>",
+        "<title>Contact</title><h1>Contact</h1><p>Write to us.<form>Confirm you are not a robot</form>",
+        "<title>Verifying a download</title><p>Compare its checksum.</p><script src=a.js></script>",
+        article().replace("Kettle manual", "Are you a robot?"),
+    ],
+)
+def test_a_page_that_speaks_of_verification_is_no_bot_check(html):
+    assert page(html).bot_wall(200) is None
 
 
-@pytest.mark.parametrize("html", ["", "<p> </p>", "<frameset><frame src=a></frameset>"])
+def test_a_title_has_no_soft_hyphens():
+    assert page("<title>Was&shy;ser&shy;kocher</title>").title == "Wasserkocher"
+
+
+@pytest.mark.parametrize("html", ["", "<p> </p>"])
 def test_no_text_is_a_failure(html):
     with pytest.raises(UnreadableError, match="no readable text"):
         read(html)

@@ -5,65 +5,78 @@ from itertools import islice
 
 from turbohtml import Element, Text
 
-from local_websearch.extract.html.dom import child_elements, class_of, new, outermost, parents
+from local_websearch.deadline import checkpoint, paced
+from local_websearch.extract.html.dom import class_of, new, outermost, parents
 
 LANGUAGE_ATTRIBUTE = "data-language"
-_GUTTER_NAME = re.compile(
-    r"(?:^|[\s_-])(?:gutters?|line-?(?:nos?|nums?|numbers?)(?:-rows|div)?|ln|lnt|ln-numbers|blob-num|crayon-nums)(?:$|\s|_)",
-    re.I,
-)
-_TOOLBAR_NAME = re.compile(r"code\w*[_-]+(?:header|toolbar|title)|copy-?(?:code-?)?(?:button|btn)|toolbar", re.I)
 _LINE_NAME = re.compile(r"(?:^|\s)(?:line|code-line|token-line|ec-line|cm-line|CodeLine\S*)(?:$|\s)")
 _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
-_NUMBERS = re.compile(r"[\d\s]*")
+_MAY_BE_LINES = "br, div, p, li, tr, pre, [class*=line i], [data-line]"
+_UNSEEN = str.maketrans({"\xa0": " "} | dict.fromkeys("\u200b\ufeff\u2060\xad"))
 _CODE_WITHOUT_PRE = (
     "div.code-block, div.codeblock, div.highlight, div.cm-content, div.CodeMirror-code, div.view-lines, div.fragment, "
     'div[style*="white-space" i], xmp, listing'
 )
 _PRESERVED_SPACE = re.compile(r"white-space\s*:\s*pre\b(?!-line)", re.I)
-_CODE_CELLS = "td.blob-code, td.code, td.hljs-ln-code, td.crayon-code, td.urvanov-syntax-highlighter-code"
+_FIELDS = (
+    "textarea, input[readonly][value]:is([type=text], :not([type])), script[type=syntaxhighlighter], "
+    'script[type="text/plain"][class*="lang"]'
+)
+_DRAWN = "pre, code, table, [class*=line], [class*=CodeMirror]"
+_FIELD_FOR_A_MESSAGE = re.compile(r"comment|message|reply|feedback|captcha", re.I)
+_SHARED_ADDRESS = re.compile(r"https?://\S+|<(?:iframe|a|script|blockquote|img|div)\b.*", re.S)
 _LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-text-|highlight-|brush:\s*|sourceCode\s+|src-)([\w+#-]+)"
 )
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "txt", "nohighlight", "undefined", "auto"})
-_KNOWN_LANGUAGES = frozenset(
+KNOWN_LANGUAGES = frozenset(
     """bash c clojure cpp csharp css dart diff dockerfile elixir erlang go graphql haskell html http ini java
     javascript js json jsx julia kotlin lua makefile markdown nginx ocaml perl php powershell py python r ruby rust
     scala sh shell sql swift toml ts tsx typescript xml yaml yml zig""".split()
 )
 
 
+def open_code_fields(body: Element) -> None:
+    """Samples are also put in form fields, to be edited or copied, and in scripts, to spare escaping them."""
+    for field in paced(body.select(_FIELDS)):
+        text = (field.attr("value") or field.text).strip("\r\n").removeprefix("<![CDATA[").removesuffix("]]>")
+        is_fixed = field.attr("readonly") is not None or field.attr("disabled") is not None
+        names = f"{field.attr('name')} {field.attr('id')} {class_of(field)}"
+        if not text.strip() or (not is_fixed and _FIELD_FOR_A_MESSAGE.search(names)) or _is_drawn_beside(field, text):
+            continue
+        is_named = re.search("code|editor|source|lang|brush", names, re.I) is not None
+        if "\n" in text.strip() or (is_named and field.tag != "input" and not _SHARED_ADDRESS.fullmatch(text)):
+            field.tag = "pre"
+        elif is_fixed and not _SHARED_ADDRESS.fullmatch(text):
+            field.tag = "code"
+        else:
+            continue
+        field.text = text
+
+
+def _is_drawn_beside(field: Element, text: str) -> bool:
+    """Highlighters and editors keep a plain copy of what they show."""
+    line = "".join(max(text.splitlines()[:5], key=len).split())
+    for holder in (field, *islice(parents(field), 2)):
+        for sibling in (*islice(holder.previous_siblings, 4), *islice(holder.next_siblings, 4)):
+            is_code = isinstance(sibling, Element) and (sibling.matches(_DRAWN) or sibling.select_one(_DRAWN))
+            if is_code and not sibling.select_one("p") and line in "".join(sibling.text.split()):
+                drawn, own = (len("".join(each.split())) for each in (sibling.text, text))
+                if drawn >= own and (holder == field or field.attr("readonly") is not None):
+                    return True
+    return False
+
+
 def gather_code(body: Element) -> None:
-    """Make every code block one `<pre>`, outside any table that only holds its gutter."""
-    for table in list(body.iter_elements("table")):
-        _unwrap_gutter_table(table)
-    for element in outermost(filter(_is_code_without_pre, body.select(_CODE_WITHOUT_PRE))):
+    """Make every code block one `<pre>`."""
+    for element in outermost(filter(_is_code_without_pre, paced(body.select(_CODE_WITHOUT_PRE)))):
         element.tag = "pre"
-    for code in list(body.iter_elements("code")):
+    for code in paced(list(body.iter_elements("code"))):
         if code.select_one("pre"):
             code.tag = "div"
         elif _is_block_of_code(code):
             code.wrap(new("pre"))
-
-
-def _unwrap_gutter_table(table: Element) -> None:
-    first_row = table.select_one("tr")
-    cells = child_elements(first_row) if first_row else []
-    if len(cells) < 2 or not all(_NUMBERS.fullmatch(cell.text) for cell in cells[:-1]):
-        return
-    named = cells[-1].matches(_CODE_CELLS) or _GUTTER_NAME.search(class_of(cells[0]))
-    if not (named or (cells[0].select_one("pre") and cells[-1].select_one("pre"))):
-        return
-    code_cells = [row_cells[-1] for row in table.iter_elements("tr") if (row_cells := child_elements(row))]
-    one_block = len(code_cells) == 1 and code_cells[0].select_one("pre")
-    for cell in code_cells:
-        cell.tag = "div"
-        if not one_block and not cell.text:
-            cell.append(Text("\n"))
-    code = new("div" if one_block else "pre", *code_cells)
-    code.attrs["class"] = class_of(table)
-    table.replace_with(code)
 
 
 def _is_code_without_pre(element: Element) -> bool:
@@ -97,8 +110,10 @@ def _stands_alone(code: Element) -> bool:
 
 def code_text(pre: Element) -> str:
     pieces: list[str] = []
-    _collect(pre, pieces)
-    lines = "".join(pieces).replace("\xa0", " ").replace("\u200b", "").replace("\r\n", "\n").split("\n")
+    if pre.select_one(_MAY_BE_LINES):
+        _collect(pre, pieces)
+    text = "".join(pieces) or pre.text
+    lines = (text if text.isascii() else text.translate(_UNSEEN)).replace("\r\n", "\n").split("\n")
     filled = [number for number, line in enumerate(lines) if line.strip()]
     return "\n".join(lines[filled[0] : filled[-1] + 1]) if filled else ""
 
@@ -112,22 +127,20 @@ def _collect(element: Element, pieces: list[str]) -> None:
                 pieces.append(text)
             after_line = False
         elif isinstance(node, Element):
-            name = class_of(node)
             if node.tag == "br":
                 if not after_line:
                     pieces.append("\n")
                 after_line = False
-            elif _is_furniture(node, name):
-                continue
-            elif node.tag in _LINE_TAGS or _LINE_NAME.search(name) or node.attr("data-line") is not None:
+            elif is_line(node):
                 after_line = _collect_line(node, pieces)
-            else:
+            elif len(node):
                 _collect(node, pieces)
                 after_line = False
 
 
 def _collect_line(line: Element, pieces: list[str]) -> bool:
     """True if the line's break had to be supplied."""
+    checkpoint()
     if line.tag in _LINE_TAGS and pieces and not pieces[-1].endswith("\n"):
         pieces.append("\n")
     start = len(pieces)
@@ -138,19 +151,15 @@ def _collect_line(line: Element, pieces: list[str]) -> bool:
     return True
 
 
-def _is_furniture(element: Element, name: str) -> bool:
-    if element.tag == "button" or (len(name) > 6 and _TOOLBAR_NAME.search(name) and not element.select_one("code")):
+def is_line(element: Element) -> bool:
+    if element.tag in _LINE_TAGS or element.attr("data-line") is not None:
         return True
-    if name and (_GUTTER_NAME.search(name) or "select-none" in name):
-        return bool(_NUMBERS.fullmatch(element.text))
-    if element.previous_sibling is not None or not isinstance(code := element.next_sibling, Element):
-        return False
-    # An unnamed gutter: a bare number, followed by the box that holds the line, or that can't be selected.
-    unselectable = "user-select" in (element.attr("style") or "")
-    return (code.tag == "div" or unselectable) and element.text.strip().isdecimal()
+    return "ine" in (name := class_of(element)) and _LINE_NAME.search(name) is not None
 
 
 def language_of(pre: Element) -> str:
+    if pre.attr(LANGUAGE_ATTRIBUTE) == "diff":
+        return "diff"
     holders = [*islice(pre.iter_elements("code"), 1), pre, *islice(parents(pre), 4)]
     for holder in holders:
         # Further out, `lang-en` and the like name the page's language.
@@ -159,8 +168,8 @@ def language_of(pre: Element) -> str:
         declared = holder.attr(LANGUAGE_ATTRIBUTE) or holder.attr("data-lang") or holder.attr("language")
         if not declared and (named := _LANGUAGE_CLASS.search(class_of(holder))):
             declared = named[1]
-        declared = declared or next((name for name in class_of(holder).split() if name in _KNOWN_LANGUAGES), None)
-        declared = declared or (holder.attr("lang") if holder.attr("lang") in _KNOWN_LANGUAGES else None)
+        declared = declared or next((name for name in class_of(holder).split() if name in KNOWN_LANGUAGES), None)
+        declared = declared or (holder.attr("lang") if holder.attr("lang") in KNOWN_LANGUAGES else None)
         if declared and _LANGUAGE_NAME.fullmatch(declared):
             language = declared.lower()
             return "" if language in _NO_LANGUAGE else "python" if language == "python3" else language

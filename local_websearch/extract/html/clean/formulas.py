@@ -1,18 +1,29 @@
 """Each formula once, as TeX, whichever library drew it."""
 
 import re
+import unicodedata
 from urllib.parse import unquote
 
 from turbohtml import Element, Node, Text
 
-from local_websearch.extract.html.clean.mathml import to_tex
+from local_websearch.deadline import paced
+from local_websearch.extract.html.clean import katex
+from local_websearch.extract.html.clean.drawings import label_of
+from local_websearch.extract.html.clean.mathml import glyphs_in, symbols_as_tex, to_tex
 from local_websearch.extract.html.dom import ROLE_ATTRIBUTE, Role, class_of, mark, new, outermost, squeeze
 
 _TEX_SCRIPTS = 'script[type^="math/tex"]'
 # MathJax 2 draws these beside the script that holds the source.
 _DRAWN_FROM_SCRIPT = ".MathJax_Preview, .MathJax_Display, .MathJax_SVG_Display, .MJXc-display, [id^=MathJax-Element]"
-_FORMULAS = "math, mjx-container, .katex, .katex-display, .mwe-math-element, [data-math], span.MathJax"
+_FORMULAS = (
+    "math, mjx-container, .katex, .katex-display, .mwe-math-element, [data-math], span.MathJax, "
+    "span.MathJax_SVG, span.mjx-chtml, svg:has(> g > [data-mml-node=math])"
+)
 _DISPLAYED = "[display=block], [display=true], .katex-display, .math-block, .mwe-math-fallback-image-display"
+_DRAWINGS = (
+    ":is(.math, .equation, .formula, .latex) > svg, svg:is(.math, .equation, .formula, .typst-frame, [role=math])"
+)
+_UNREADABLE = "[formula]"
 _TEX_ATTRIBUTES = ("data-math", "data-latex", "data-tex", "alttext")
 _TEX_COMMAND = re.compile(r"\\[A-Za-z]{2,}")
 _TEX_IN_URL = re.compile(r"(?:[?&](?:chl|latex|tex|math|formula|eq)=([^&]+)|[?/]([^?/]+))")
@@ -26,23 +37,29 @@ _MATH_IMAGE_CLASS = re.compile(r"\b(?:la)?tex\b|\bmath\b|\bequation\b")
 
 def write_formulas_as_tex(body: Element) -> None:
     if scripts := body.select(_TEX_SCRIPTS):
-        for script in scripts:
+        for script in paced(scripts):
             _replace(script, script.text, displayed="display" in (script.attr("type") or ""))
         body.remove(_DRAWN_FROM_SCRIPT)
-    for formula in outermost(body.select(_FORMULAS)):
-        if tex := _source_of(formula):
+    for formula in paced(outermost(body.select(_FORMULAS))):
+        if tex := _source_of(formula) or _read_from_drawing(formula):
             _replace(formula, tex, displayed=formula.matches(_DISPLAYED) or bool(formula.select_one(_DISPLAYED)))
-    for image in list(body.iter_elements("img")):
+        elif not formula.text.strip() and formula.select_one("svg, img"):
+            formula.replace_with(Text(_UNREADABLE))
+    for image in paced(list(body.iter_elements("img"))):
         if tex := _source_of_image(image):
             _replace(image, tex, displayed=tex.startswith("\\begin"))
+        elif _MATH_IMAGE_CLASS.search(class_of(image)):
+            image.insert_before(Text(_UNREADABLE))
+    for drawing in paced(body.select(_DRAWINGS)):
+        drawing.replace_with(Text(f"[formula: {label}]" if (label := label_of(drawing)) else _UNREADABLE))
     if (body.parent or body).select_one(_SIGNS_OF_A_DRAWING_SCRIPT):
         _mark_undrawn_formulas(body)
 
 
 def _mark_undrawn_formulas(body: Element) -> None:
     """Markdown would read `\\(` and `\\[` as escaped brackets."""
-    texts = [node for node in body.descendants if isinstance(node, Text) and "\\" in node.data]
-    for text in texts:
+    texts = [node for node in paced(body.descendants) if isinstance(node, Text) and "\\" in node.data]
+    for text in paced(texts):
         parts = _UNDRAWN.split(text.data)
         if len(parts) > 1 and isinstance(text.parent, Element) and not text.parent.closest(_NEVER_DRAWN):
             nodes: list[Node] = [Text(parts[0])]
@@ -63,6 +80,20 @@ def _source_of(formula: Element) -> str:
         return to_tex(markup)
     image = formula.select_one("img[alt]")
     return (image.attr("alt") or "") if image else ""
+
+
+def _read_from_drawing(formula: Element) -> str:
+    if source := formula.attr("data-mathml"):
+        holder = new("div")
+        holder.set_inner_html(source)
+        return to_tex(holder)
+    if drawn := formula.select_one("[data-mml-node=math], .mjx-math, nobr > .math"):
+        return to_tex(drawn)
+    if drawn := formula.select_one(".katex-html"):
+        return katex.to_tex(drawn)
+    # Glyphs alone don't say what is raised or divided, so they are read only if all are on one line.
+    is_flat = not formula.select_one('rect, [transform*="scale(0."]')
+    return symbols_as_tex(unicodedata.normalize("NFKC", glyphs_in(formula))) if is_flat else ""
 
 
 def _source_of_image(image: Element) -> str:

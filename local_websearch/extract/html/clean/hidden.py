@@ -4,23 +4,24 @@ import re
 
 from turbohtml import Element
 
+from local_websearch.deadline import paced
 from local_websearch.extract.html.dom import Role, class_of, link_share, mark, new, squeeze
 
 _NEVER_TEXT = (
     "script, style, template, svg, canvas, iframe, object, embed, audio, video, select, datalist, textarea, "
-    "title, noembed, noframes, rp, dialog:not([open])"
+    "title, noembed, noframes, rp, rt, rtc, ruby .rt, .ruby > .rt, .ruby-text, dialog:not([open])"
 )
-_FOR_SCREEN_READERS = (
+FOR_SCREEN_READERS = (
     ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .show-for-sr, .u-srOnly, .v-visible-sr"
 )
-_MAYBE_HIDDEN = f"[hidden], [style], [popover], .hidden, .d-none, .is-hidden, {_FOR_SCREEN_READERS}"
+_MAYBE_HIDDEN = f"[hidden], [style], [popover], .hidden, .d-none, .is-hidden, {FOR_SCREEN_READERS}"
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)|(?:left|top|text-indent)\s*:\s*-\d{4,}px)",
     re.I,
 )
 # Layouts also set a zero size on a wrapper and undo it inside, so this hides only text directly in the element.
 _ZERO_FONT = re.compile(r"font-size\s*:\s*0(?:px|pt|em|rem)?\s*(?:;|!|$)", re.I)
-_HIDING_CLASSES = f".hidden, .d-none, .is-hidden, {_FOR_SCREEN_READERS}"
+_HIDING_CLASSES = f".hidden, .d-none, .is-hidden, {FOR_SCREEN_READERS}"
 _SHOWN_ON_WIDE_SCREENS = re.compile(
     r"\b(?:sm|md|lg|xl|2xl):(?:block|flex|grid|inline|table|contents)|\bd-\w\w-(?!none)"
 )
@@ -42,7 +43,7 @@ def drop_hidden(body: Element) -> None:
         name for control in body.select("[aria-controls]") for name in (control.attr("aria-controls") or "").split()
     }
     dropped: set[Element] = set()
-    for element in body.select(_MAYBE_HIDDEN):
+    for element in paced(body.select(_MAYBE_HIDDEN)):
         if element in dropped or not _is_hidden(element):
             continue
         text = squeeze(element.text)

@@ -1,16 +1,15 @@
-"""Passes for the idioms of documentation: signatures, tabs, admonitions, footnotes and their controls."""
+"""Passes for the idioms of documentation: signatures, tabs, admonitions and their controls."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
-from urllib.parse import unquote
 
-from turbohtml import Element, Node, Text
+from turbohtml import Element, Node
 
+from local_websearch.deadline import paced
 from local_websearch.extract.html.dom import (
     HEADINGS,
     Role,
-    child_elements,
     class_of,
     mark,
     new,
@@ -27,24 +26,24 @@ _CONTROLS = (
 )
 _COPY_LABEL = re.compile(r"(?:(?:copy|copied!?|select all)(?: code| to clipboard| item path| link| page)?\s*)+", re.I)
 _SIGNATURES = ".sig, .code-header, .member-signature, .tsd-signature, .memproto, .api-signature"
+# texinfo, old and new, and DocBook.
+_DEFINITION_LINES = (
+    "dl.def > dt, dt.deffn, dt.deftypefn, dt.defvr, dt.deftypevr, dt.deftp, dt.def-line, p.func_signature"
+)
 _ADMONITIONS = (
     ".admonition, .theme-admonition, .callout, .markdown-alert, .notecard, .alert, .custom-block, "
     ":is(.note, .tip, .important, .warning, .caution):has(> :first-child:is(.title, h3, h4, h5, h6))"
 )
 _ADMONITION_KIND = re.compile(r"\b(note|tip|info|important|warning|caution|danger|deprecated|success)\b")
 _ADMONITION_TITLE = '[class*="title" i], [class*="heading" i], :scope > :first-child:is(h3, h4, h5, h6)'
-_FOOTNOTE_LINKS = (
-    "sup > a, a.footnote-reference, a.footnote-ref, a.footnote-anchor, a[role=doc-noteref], a[data-footnote-ref]"
-)
-_FOOTNOTE_LABEL = re.compile(r"[\[(]?\s*(\w[\w -]{0,11}?)\s*[\])]?[.:]?")
 
 
 def drop_controls(body: Element) -> None:
     body.remove(_CONTROLS)
     controls = body.select('button, [role=button], a[href="#"], [class*="copy" i]')
-    for pre in body.iter_elements("pre"):
+    for pre in paced(body.iter_elements("pre")):
         controls += _labels_beside(pre)
-    for control in controls:
+    for control in paced(controls):
         label = control.text.strip()
         is_copy = len(label) < 60 and _COPY_LABEL.fullmatch(label)
         if is_copy and (control.tag == "button" or not control.closest("pre, code, h1, h2, h3, h4")):
@@ -62,15 +61,15 @@ def _labels_beside(pre: Element) -> Iterator[Element]:
 
 def restore_paragraphs(body: Element) -> None:
     """Some MDX renderers write a paragraph as a span."""
-    for span in body.select("span[data-as=p]"):
+    for span in paced(body.select("span[data-as=p]")):
         span.tag = "p"
 
 
 def mark_signatures(body: Element) -> None:
-    signatures = body.select(_SIGNATURES)
+    signatures = body.select(f"{_SIGNATURES}, {_DEFINITION_LINES}")
     # Older Sphinx names only the parts.
     signatures += filter(None, (name.closest("dt") for name in body.select(".descname")))
-    for signature in signatures:
+    for signature in paced(signatures):
         if signature.tag not in ("pre", "span") and (signature.tag == "dt" or not signature.has_class("sig")):
             mark(signature, Role.SIGNATURE)
             _move_version_after(signature)
@@ -86,7 +85,7 @@ def _move_version_after(signature: Element) -> None:
 
 def label_tab_panels(body: Element) -> None:
     """All panels are shown one after another, so each takes its tab's label as a caption."""
-    for strip in body.select("[role=tablist], .tabbed-labels"):
+    for strip in paced(body.select("[role=tablist], .tabbed-labels")):
         tabs = strip.select("[role=tab], label")
         panels = _panels_of(strip)
         if not tabs or len(tabs) != len(panels):
@@ -109,7 +108,7 @@ def _panels_of(strip: Element) -> list[Element]:
 
 
 def mark_admonitions(body: Element) -> None:
-    for box in outermost(body.select(_ADMONITIONS)):
+    for box in paced(outermost(body.select(_ADMONITIONS))):
         if box.tag not in ("div", "aside", "section", "blockquote", "p", "details") or not (text := box.text.strip()):
             continue
         mark(box, Role.ADMONITION)
@@ -120,50 +119,3 @@ def mark_admonitions(body: Element) -> None:
             title.tag = "dt"
         elif not title and (kind := _ADMONITION_KIND.search(class_of(box))) and kind[1] not in text[:30].lower():
             box.insert(0, new("dt", kind[1].capitalize()))
-
-
-def mark_footnotes(body: Element) -> None:
-    links = [link for link in body.select(_FOOTNOTE_LINKS) if "#" in (link.attr("href") or "")]
-    targets = (
-        {target.attr("id") or target.attr("name"): target for target in body.select("[id], a[name]")} if links else {}
-    )
-    labelled: set[Element] = set()
-    cited_in: set[Element] = set()
-    for link in links:
-        label = _FOOTNOTE_LABEL.fullmatch(squeeze(link.text))
-        target = targets.get(unquote((link.attr("href") or "").partition("#")[2]))
-        note = _note_at(target) if target else None
-        if not label or not note or note in link.ancestors or note.select_one("h1, h2, h3, h4"):
-            continue
-        # A note's link back to the text is marked up like a reference.
-        if note in cited_in and not labelled.isdisjoint(link.ancestors):
-            continue
-        cited_in.update(parents(link))
-        name = label[1].replace(" ", "-")
-        written = mark(new("span", f"[^{name}]"), Role.FOOTNOTE_MARK)
-        if own_id := link.attr("id"):
-            written.attrs["id"] = own_id
-        link.replace_with(written)
-        if note not in labelled:
-            labelled.add(note)
-            _label_footnote(note, label[1], name)
-
-
-def _note_at(target: Element) -> Element | None:
-    if target.tag != "dt":
-        return target.closest("li, p, aside, div, dd")
-    # In a definition list the term holds only the label.
-    note = target.xpath_one("following-sibling::dd[1]")
-    if not isinstance(note, Element):
-        return None
-    if len(target.text.strip()) < 30:
-        target.clear()
-    return note
-
-
-def _label_footnote(note: Element, shown: str, name: str) -> None:
-    mark(note, Role.FOOTNOTE).attrs["data-footnote"] = name
-    first = next(iter(child_elements(note)), None)
-    leads = first is not None and not (isinstance(before := first.previous_sibling, Text) and before.data.strip())
-    if first and leads and squeeze(first.text).strip("[]().: ") == shown:
-        first.clear()

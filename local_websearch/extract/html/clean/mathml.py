@@ -1,11 +1,12 @@
-"""MathML to TeX, for formulas that come without their source. It also reads MathJax's `mjx-` copy of MathML."""
+"""MathML to TeX, for formulas that come without their source. It also reads the copies that MathJax draws."""
 
 import re
 import unicodedata
 
 from turbohtml import Element
 
-from local_websearch.extract.html.dom import child_elements, squeeze
+from local_websearch.deadline import checkpoint
+from local_websearch.extract.html.dom import child_elements, class_of, squeeze
 
 _MAX_DEPTH = 60
 _COMMANDS = dict(
@@ -59,7 +60,9 @@ _DRAWN_PARTS = {
     "munderover": ("mjx-base", "mjx-under", "mjx-over"),
 }
 _UNDRAWN = frozenset({"annotation", "annotation-xml", "mphantom", "surd"})
-_GLYPH_CLASS = re.compile(r"\bmjx-c([0-9A-F]{2,5})\b")
+_GLYPH = re.compile(r'(?:\bmjx-c|data-c="|href="#[\w-]{0,9}MJ(?!X-)\w+-)([0-9A-F]{2,5})\b')
+_DRAWN_CLASS = re.compile(r"^(?:mjx-)?(m(?:[ino]|text|frac|sqrt|su[bp]|subsup))(?:$|\s)")
+_MOVED = re.compile(r"translate\([^,)]*,\s*(-?\d+(?:\.\d+)?)")
 _ITALIC = re.compile("[\U0001d434-\U0001d467\U0001d6e2-\U0001d71bℎ]")
 _NEEDLESS_SPACE = re.compile(r" +(?=[_^)])")
 
@@ -69,16 +72,20 @@ def to_tex(formula: Element) -> str:
 
 
 def _tex(element: Element, depth: int) -> str:
-    name = element.tag.removeprefix("mjx-")
-    if name in _UNDRAWN:
+    name = _name(element)
+    if name in _UNDRAWN or element.has_class("mjx-surd"):
         return ""
     if name in ("mi", "mn", "mo", "mtext", "ms") or depth > _MAX_DEPTH:
         return _token(name, element)
+    checkpoint()
     parts = [_tex(operand, depth + 1) for operand in _operands(name, element)]
     if name == "mover" and len(parts) == 2 and (accent := _ACCENTS.get(parts[1].strip())):
         return f"\\{accent}{{{parts[0]}}}"
     if name == "mfrac" and len(parts) == 2 and element.attr("linethickness") in ("0", "0px", "0pt", "0em"):
         return f"{{{parts[0]} \\atop {parts[1]}}}"
+    if name == "msubsup" and len(parts) < 3:
+        # Version 2 has this one name for either script.
+        name = "msub" if element.select_one(".mjx-sub") else "msup"
     if name in _TEMPLATES:
         return _TEMPLATES[name].format(*parts, "", "", "")
     match name:
@@ -100,8 +107,20 @@ def _tex(element: Element, depth: int) -> str:
     return "".join(parts)
 
 
+def _name(element: Element) -> str:
+    """MathJax keeps MathML's names in tags, in an attribute of SVG, and in version 2 in classes."""
+    if element.tag == "span" and (named := _DRAWN_CLASS.search(class_of(element))):
+        return named[1]
+    return element.attr("data-mml-node") or element.tag.removeprefix("mjx-")
+
+
 def _operands(name: str, element: Element) -> list[Element]:
     children = child_elements(element)
+    if element.attr("data-mml-node"):
+        return _operands_in_svg(name, [child for child in children if child.tag in ("g", "svg", "a")])
+    if element.tag == "span" and name in ("mfrac", "msubsup"):
+        parts = ("numerator", "denominator") if name == "mfrac" else ("base", "sub", "sup")
+        return [part for each in parts for part in _nearest(element, f".mjx-{each}")[:1]] or children
     if not element.tag.startswith("mjx-"):
         return children
     if name == "msubsup" and len(children) == 2:
@@ -113,17 +132,40 @@ def _operands(name: str, element: Element) -> list[Element]:
     return children
 
 
-def _nearest(element: Element, tag: str) -> list[Element]:
-    """The shallowest descendants with this tag: deeper ones belong to an operand."""
+def _operands_in_svg(name: str, parts: list[Element]) -> list[Element]:
+    """The root sign is drawn as one more operand, and scripts are told apart by their height."""
+    if name in ("msqrt", "mroot"):
+        return [part for part in parts if _name(part) != "mo"]
+    if name in ("msubsup", "munderover") and len(parts) == 3:
+        return [parts[0], *sorted(parts[1:], key=_height)]
+    return parts
+
+
+def _height(part: Element) -> float:
+    moved = _MOVED.search(part.attr("transform") or "")
+    return float(moved[1]) if moved else 0
+
+
+def _nearest(element: Element, selector: str) -> list[Element]:
+    """The shallowest descendants that match: deeper ones belong to an operand."""
     level = [element]
     while level := [child for parent in level for child in child_elements(parent)]:
-        if found := [candidate for candidate in level if candidate.tag == tag]:
+        if found := [candidate for candidate in level if candidate.matches(selector)]:
             return found
     return []
 
 
+def glyphs_in(drawing: Element) -> str:
+    codes = (int(code, 16) for code in _GLYPH.findall(drawing.inner_html))
+    return "".join(chr(code) for code in codes if not 0xD800 <= code <= 0xDFFF)
+
+
+def symbols_as_tex(text: str) -> str:
+    return text.translate(_SYMBOLS)
+
+
 def _token(name: str, element: Element) -> str:
-    text = element.text or "".join(chr(int(code, 16)) for code in _GLYPH_CLASS.findall(element.inner_html))
+    text = element.text.strip("\n") or glyphs_in(element)
     text = _ITALIC.sub(lambda letter: unicodedata.normalize("NFKC", letter[0]), text)
     if name == "mtext":
         return f"\\text{{{text}}}" if any(map(str.isalpha, text)) else text

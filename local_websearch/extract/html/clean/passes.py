@@ -3,19 +3,48 @@
 from turbohtml import Element
 
 from local_websearch.deadline import checkpoint
-from local_websearch.extract.html.clean import code, formulas, hidden, idioms, recover
-from local_websearch.extract.html.dom import ROLE_ATTRIBUTE
+from local_websearch.extract.html.clean import (
+    code,
+    diffs,
+    drawings,
+    formulas,
+    gutters,
+    hidden,
+    idioms,
+    notes,
+    popups,
+    recover,
+    toolbars,
+)
+from local_websearch.extract.html.dom import ROLE_ATTRIBUTE, outermost
+
+
+def _tidy_code_blocks(body: Element) -> None:
+    for pre in outermost(body.iter_elements("pre")):
+        checkpoint()
+        toolbars.drop_toolbars(pre)
+        gutters.drop_gutters(pre)
+        diffs.write_signs(pre)
+
 
 _CLEANING_PASSES = (
-    formulas.write_formulas_as_tex,  # first: a formula's source is in a script, or is hidden
+    # These come first, since what they read is in scripts, fields and drawings, or is hidden.
+    formulas.write_formulas_as_tex,
+    code.open_code_fields,
+    drawings.name_icons_in_cells,
+    drawings.describe_drawings,
     hidden.drop_unreadable,
+    notes.lift_sidenotes,
+    popups.drop_popups,
     hidden.drop_hidden,
     recover.limit_depth,
     idioms.restore_paragraphs,
     idioms.label_tab_panels,
-    idioms.mark_footnotes,
-    idioms.drop_controls,
+    notes.mark_footnotes,
+    gutters.unwrap_gutter_tables,
     code.gather_code,
+    _tidy_code_blocks,
+    idioms.drop_controls,
     idioms.mark_signatures,
     idioms.mark_admonitions,
 )

@@ -2,6 +2,7 @@
 
 from turbohtml import Comment, Element, Node
 
+from local_websearch.deadline import paced
 from local_websearch.extract.html.dom import new
 
 # The renderer recurses, so the tree must stay well short of Python's recursion limit.
@@ -14,7 +15,7 @@ _INLINE = frozenset({"span", "b", "i", "em", "strong", "font", "u", "small"})
 def place_streamed_content(body: Element) -> None:
     """React streams late content in a hidden `S:n` element, which a script moves to the `B:n` or `P:n` slot."""
     slots = {slot.attr("id"): slot for slot in body.select("template[id]")}
-    for segment in body.select('[id*="S:"]'):
+    for segment in paced(body.select('[id*="S:"]')):
         prefix, _, number = (segment.attr("id") or "").rpartition("S:")
         if segment.closest("[hidden]") is None:
             continue
@@ -44,7 +45,7 @@ def _drop_placeholder(slot: Element) -> None:
 
 
 def open_shadow_roots(body: Element) -> None:
-    for template in body.select("template[shadowrootmode]"):
+    for template in paced(body.select("template[shadowrootmode]")):
         template.replace_with(*(node for fragment in template.children for node in fragment.children))
 
 
@@ -56,7 +57,7 @@ def limit_depth(body: Element) -> None:
 
 
 def _flatten(root: Element) -> None:
-    for element in list(root.iter_elements()):
+    for element in paced(list(root.iter_elements())):
         if not len(element):
             continue
         if element.tag in _KEPT_AT_ANY_DEPTH and not element.select_one(element.tag):

@@ -2,7 +2,8 @@
 
 from turbohtml import Element, SelectorSyntaxError
 
-from local_websearch.errors import UnreadableError, UsageError
+from local_websearch.deadline import paced
+from local_websearch.errors import UsageError
 from local_websearch.extract.html.clean.code import LANGUAGE_ATTRIBUTE, language_of
 from local_websearch.extract.html.dom import Role, mark, new, outermost
 from local_websearch.extract.html.page import Page
@@ -17,13 +18,13 @@ def set_apart(page: Page, selector: str) -> int:
     except SelectorSyntaxError as error:
         raise UsageError(f"The selector is not valid CSS: {error}") from error
     if not matches:
-        raise UnreadableError(f"The selector {selector[:200]!r} matches nothing on the page.")
+        return 0
     if matches[0].tag == "html" or page.body in matches:
         page.body.wrap_children(mark(new("div"), Role.SELECTED))
         return len(matches)
     selection = mark(new("div"), Role.SELECTED)
     holder, last_parent = selection, None
-    for match in matches:
+    for match in paced(matches):
         # Rows of one table, or items of one list, stay together.
         parent = match.closest("table") if match.tag == "tr" else match.parent if match.tag == "li" else None
         if parent is None or parent != last_parent:

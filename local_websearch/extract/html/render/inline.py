@@ -13,6 +13,8 @@ from local_websearch.extract.markup import code_span, link, styled, unmarked
 _INVISIBLE = re.compile("[\u200b\ufeff\xad]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
 _USABLE_SCHEMES = frozenset({"http", "https", "ftp", "mailto"})
+# A fragment that a script reads as the path of a page, less the section that docsify appends.
+_ROUTE = re.compile(r"#(?:/|!/|!(?=\w))(.*?)(?:\?id=|#|$)")
 _LONGEST_URL = 2000
 _DELIMITERS = {Style.STRONG: "**", Style.EMPHASIS: "*", Style.STRUCK: "~~"}
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "TM"})
@@ -32,14 +34,19 @@ class Links:
 
     def link_target(self, reference: str) -> str | None:
         """None for a link that would be noise: one to a script, or to another part of this page."""
-        if not self.shown or not reference.strip() or (reference.startswith("#") and self.base_url == self.page_url):
+        if not self.shown or not reference.strip():
+            return None
+        if reference.startswith("#") and self.base_url == self.page_url and not _ROUTE.search(reference):
             return None
         if "#" in reference and self._is_this_page(absolute(self.base_url, reference) or ""):
             return None
         return self.address(reference)
 
     def _is_this_page(self, url: str) -> bool:
-        return url.partition("#")[0] == self.page_url.partition("#")[0]
+        if url.partition("#")[0] != self.page_url.partition("#")[0]:
+            return False
+        route, own = _ROUTE.search(url), _ROUTE.search(self.page_url)
+        return route is None or route[1].strip("/") == (own[1].strip("/") if own else "")
 
     def address(self, reference: str) -> str | None:
         url = (

@@ -114,7 +114,10 @@ class _Writer:
         rows = [row for row in rows if any(row.cells)]
         columns = sorted({number for row in rows for number, cell in enumerate(row.cells) if cell})
         headers = list(takewhile(lambda row: row.is_header, rows[: min(len(rows) - 1, 4)]))
-        names = [self.column_name(headers, column) for column in columns]
+        # A header across the whole table is its title.
+        titles = [row for row in headers if len(columns) > 1 and all(cell is row.cells[0] for cell in row.cells)]
+        captions = [self.out.write(markup.prose(self.cell(row.cells[0]))) for row in titles]
+        names = [self.column_name([row for row in headers if row not in titles], column) for column in columns]
         start = self.out.write(markup.table_head(names))
         self.row_anchors += ((name, start) for row in headers for name in row.ids)
         # A wide row must not make every other row wide; GFM fills short rows out.
@@ -126,11 +129,18 @@ class _Writer:
             self.row_anchors += ((name, offset) for name in row.ids)
             above = row.cells
         self.out.cover(Markup.TABLE, start, self.out.length)
-        return start
+        return min([start, *captions])
 
     def column_name(self, headers: list[TableRow], column: int) -> str:
-        names = (self.cell(row.cells[column]) for row in headers if column < len(row.cells))
-        return " / ".join(dict.fromkeys(filter(None, names)))
+        """A header that spans columns is in the first of them, unless it qualifies the headers below it."""
+        cells = [row.cells[column] for row in headers if column < len(row.cells)]
+        if (
+            column
+            and cells
+            and all(row.cells[column] is row.cells[column - 1] for row in headers if column < len(row.cells))
+        ):
+            return ""
+        return " / ".join(dict.fromkeys(filter(None, map(self.cell, cells))))
 
     def slot(self, cells: list[list[Block]], above: list[list[Block]], column: int) -> str:
         """A cell that spans columns is written in the first; a short one that spans rows, in each."""

@@ -70,7 +70,7 @@ class Block:
     rows: "list[TableRow]" = field(default_factory=list)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class TableRow:
     is_header: bool
     # Slots covered by one spanning cell hold the same list.
@@ -83,3 +83,12 @@ class Layout:
     blocks: list[Block]
     # In document order, so a parent comes before its children.
     boxes: list[Box]
+
+    def unframed(self) -> list[Block]:
+        """Without the navigation, sidebars and footer that a site draws round any page."""
+        framed: dict[Box | None, bool] = {None: False}
+        for box in self.boxes:
+            # One that is never closed holds the content too.
+            is_frame = box.tag in ("nav", "footer", "aside") and not box.element.select_one("main, h1")
+            framed[box] = framed[box.parent] or is_frame
+        return [block for block in self.blocks if not framed[block.box]]

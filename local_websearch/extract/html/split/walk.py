@@ -31,6 +31,7 @@ _NAMED_KINDS = frozenset({*HEADINGS, "dt", "summary"})
 _ONE_LINE_KINDS = (Kind.HEADING, Kind.SIGNATURE)
 _LONGEST_HEADING = 400
 _DEEPEST_NESTING = 8
+_MANY_CHILDREN = 32
 
 
 def split(root: Element, *, images: bool) -> Layout:
@@ -42,6 +43,7 @@ def split(root: Element, *, images: bool) -> Layout:
 class _Splitter:
     def __init__(self, root: Element, images: bool) -> None:
         self.images = images
+        self.is_cell = root.tag in ("td", "th")
         self.box = Box(root, root.tag, None, 0)
         self.boxes = [self.box]
         self.blocks: list[Block] = []
@@ -63,7 +65,7 @@ class _Splitter:
 
     def read_children(self, element: Element) -> None:
         previous = ""
-        for node in element:
+        for node in paced(element) if len(element) > _MANY_CHILDREN else element:
             if type(node) is Text:
                 if self.texts or not node.data.isspace():
                     self.add(node.data)
@@ -101,7 +103,7 @@ class _Splitter:
     def end_block(self) -> None:
         if not self.texts:
             return
-        text = squeeze("".join(self.texts)).strip(INVISIBLE)
+        text = squeeze("".join(self.texts).replace("\xad", "")).strip(INVISIBLE)
         if text or (self.images and any(type(piece) is Mark and piece.style is Style.IMAGE for piece in self.pieces)):
             self.append(Block(self.kind, self.box, text, self.pieces, min(self.linked, len(text)), self.buttoned))
             # A link round several blocks, such as a card, is written once.
@@ -203,14 +205,16 @@ class _Splitter:
             self.add(alt)
         elif self.images and image.attr("width") not in ("0", "1") and (source := image_source(image)):
             self.add("", Mark(Style.IMAGE, alt, source))
+        elif alt and self.is_cell and not self.links_open and not self.boxes[0].element.text.strip():
+            self.add(f"{alt} ")
 
     def read_box(self, element: Element, tag: str, role: str | None) -> None:
+        checkpoint()
         if self.on_one_line:
             self.add(" ")
             self.read_inline(element, tag, None)
             self.add(" ")
             return
-        checkpoint()
         self.end_block()
         outer, outer_kind = self.box, self.kind
         self.box = box = Box(element, tag, outer, len(self.blocks), 0, outer.region, outer.nesting)
@@ -219,6 +223,8 @@ class _Splitter:
             self.nest(box, outer, role)
         if tag == "pre":
             self.read_code_block(element)
+        elif tag == "tr" and self.is_cell:
+            self.read_inner_row(element)
         elif tag != "table" or not self.read_table(element):
             self.kind = _kind_of(element, tag, role) if role or tag in _NAMED_KINDS else Kind.TEXT
             self.on_one_line = self.kind in _ONE_LINE_KINDS
@@ -259,7 +265,7 @@ class _Splitter:
 
     def read_table(self, table: Element) -> bool:
         """False if the table is to be read as ordinary boxes."""
-        if self.boxes[0].tag in ("td", "th") or not tables.holds_data(table):
+        if self.is_cell or not tables.holds_data(table):
             return False
         if any("\n" in code_text(pre) for pre in table.iter_elements("pre")):
             tables.label_cells(table)
@@ -282,9 +288,18 @@ class _Splitter:
             self.append(Block(Kind.TABLE, self.box, text, linked_characters=linked, rows=rows))
         return True
 
+    def read_inner_row(self, row: Element) -> None:
+        """GFM has no table within a cell, so each of its rows is one line."""
+        self.on_one_line = True
+        for number, cell in enumerate(tables.cells_of(row)):
+            self.add(" · " if number else "")
+            self.read_inline(cell, cell.tag, None)
+        self.end_block()
+        self.on_one_line = False
+
     def read_cell(self, cell: Element) -> list[Block]:
         if len(cell) == 1 and type(only := cell[0]) is Text:
-            text = squeeze(only.data)
+            text = squeeze(only.data.replace("\xad", ""))
             return [Block(Kind.TEXT, self.boxes[0], text, [text])] if text else []
         layout = split(cell, images=self.images)
         self.box.hides_prose |= any(box.hides_prose for box in layout.boxes)

@@ -1,0 +1,82 @@
+"""Documentation generators mark their content, so their pages need no model: navigation goes, the rest stays."""
+
+from typing import NamedTuple
+
+from turbohtml import Element
+
+from local_websearch.deadline import paced
+from local_websearch.extract.html.page import Page
+from local_websearch.extract.html.split.blocks import Box, Layout
+
+# Left out of any manual's content.
+_NAVIGATION = "nav:not(.contents), footer:not(blockquote *), [role=navigation], [role=search]"
+# With less of the page's own text than this in it, the element is something else of that name.
+_LEAST_SHARE = 0.25
+
+
+class _Generator(NamedTuple):
+    name: str
+    content: str
+    navigation: str = _NAVIGATION
+    # What else the page must have, where the content's selector is not proof enough.
+    sign: str = "body"
+
+
+def _made_by(*names: str) -> str:
+    return ", ".join(f'meta[name=generator i][content*="{name}" i]' for name in names)
+
+
+_GENERATORS = (
+    _Generator(
+        "Sphinx",
+        "div.body[role=main], .documentwrapper div.body, .rst-content [itemprop=articleBody], article.bd-article, "
+        "article[role=main]:is(#furo-main-content, .article-container > *), #yui-main, #docs-content",
+        sign=f"a.headerlink, .sphinxsidebar, .rst-content, script[src*=documentation_options], {_made_by('docutils')}",
+    ),
+    _Generator(
+        "DocBook",
+        "body",
+        f".navheader, .navfooter, table.navigation, ul.docnav, {_NAVIGATION}",
+        f"body > :is(div.navheader, div.navfooter), head:has({_made_by('docbook', 'gtk-doc')}) + body > "
+        ":is(.book, .article, .refentry, .chapter, .section, .sect1)",
+    ),
+    _Generator("DocBook within a site", "#docContent", ".navheader, .navfooter", "#docContent > .navheader"),
+    _Generator("AsciiDoc", "body > :is(#header, #content, #footnotes)", "#toc", _made_by("asciidoc")),
+    _Generator(
+        "texinfo",
+        "body",
+        "div.header, div.nav-panel, div.node:has(> a[name] + p > a[accesskey]), table.header, "
+        f"table.nav-panel, {_NAVIGATION}",
+        _made_by("makeinfo", "texi2any", "texi2html"),
+    ),
+    _Generator("Antora", "article.doc", sign=_made_by("antora")),
+    _Generator("MkDocs", "article.md-content__inner", f".md-content__button, .md-source-file, form, {_NAVIGATION}"),
+    _Generator("Docusaurus", ".theme-doc-markdown"),
+    _Generator("VitePress", "main > .vp-doc"),
+    _Generator(
+        "mdBook", ":is(#content, #mdbook-content) > main", sign=".sidebar-scrollbox, ol.chapter, #mdbook-sidebar"
+    ),
+    _Generator("Node.js", "#apicontent"),
+    _Generator("docsify", "article.markdown-section", f".docsify-pagination-container, {_NAVIGATION}"),
+    _Generator("Redoc", ".redoc-wrap .api-content"),
+    _Generator("Swagger UI", "div.swagger-ui", ".topbar", ".swagger-ui .opblock"),
+)
+
+
+def manual_content(page: Page, layout: Layout) -> list[bool] | None:
+    """Which blocks are content, if a known generator made the page."""
+    for generator in _GENERATORS:
+        if page.tree.select_one(generator.sign) and (content := page.tree.select(generator.content)):
+            kept = _inside(layout, set(content), set(page.body.select(generator.navigation)))
+            lengths = [len(block.text) - block.linked_characters for block in layout.blocks]
+            own = sum(length for length, keep in zip(lengths, kept, strict=True) if keep)
+            if any(kept) and (own >= _LEAST_SHARE * sum(lengths) or sum(lengths) - own < 2000):
+                return kept
+    return None
+
+
+def _inside(layout: Layout, content: set[Element], navigation: set[Element]) -> list[bool]:
+    inside: dict[Box | None, bool] = {None: False}
+    for box in paced(layout.boxes):
+        inside[box] = box.element in content or (inside[box.parent] and box.element not in navigation)
+    return [inside[block.box] for block in layout.blocks]

@@ -1,0 +1,96 @@
+"""A diff that only colours its lines gets the signs of a unified diff."""
+
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element, Text
+
+from local_websearch.deadline import paced
+from local_websearch.extract.html.clean.code import LANGUAGE_ATTRIBUTE, code_text
+from local_websearch.extract.html.dom import class_of, new, outermost
+
+_SIGN_ATTRIBUTES = ("data-diff", "data-diff-type", "data-line-type", "data-change", "data-code-marker", "data-type")
+_MAYBE_SIGNED = ", ".join(
+    ["ins, del, s, strike"]
+    + [f"[class*={part} i]" for part in ("add", "ins", "del", "remov", "plus", "minus", "diff")]
+    + [f"[{name}]" for name in _SIGN_ATTRIBUTES]
+)
+_WORDS = re.compile(r"[A-Z]?[a-z]+|^[-+−]$")
+_SIGNS = {
+    **dict.fromkeys(("+", "add", "added", "addition", "ins", "insert", "inserted", "insertion", "plus"), "+"),
+    **dict.fromkeys(("-", "−", "del", "delete", "deleted", "deletion", "remove", "removed", "removal", "minus"), "-"),
+}
+_TAGS = {"ins": "+", "del": "-", "s": "-", "strike": "-"}
+# Noncharacters, which stand round each signed run of text while the lines are put together.
+_OPENING = {"+": "\ufdd0", "-": "\ufdd1"}
+_CLOSING = "\ufdd2"
+_ADDED, _REMOVED = (re.compile(f"{opening}[^{_CLOSING}]*{_CLOSING}") for opening in _OPENING.values())
+_UNMARKED = dict.fromkeys(map(ord, (*_OPENING.values(), _CLOSING)))
+_RUN = re.compile(r"[^\r\n]+")
+
+
+def write_signs(pre: Element) -> None:
+    signed = outermost(filter(_sign_of, paced(pre.select(_MAYBE_SIGNED))))
+    if not signed:
+        return
+    for element in paced(signed):
+        _mark_runs(element)
+    lines = code_text(pre).split("\n")
+    ids = [Element("span", {"id": target.attr("id") or ""}) for target in pre.select("[id]")]
+    if all(map(_shows_its_sign, lines)) or _only_highlights_words(signed, lines):
+        text = "\n".join(lines).translate(_UNMARKED)
+    else:
+        text = "\n".join(written for line in paced(lines) for written in _with_signs(line))
+        pre.attrs[LANGUAGE_ATTRIBUTE] = "diff"
+    code = pre.select_one("code")
+    holder = new("code", *ids, text)
+    holder.attrs["class"] = class_of(code) if code else ""
+    pre.clear()
+    pre.append(holder)
+
+
+def _sign_of(element: Element) -> str:
+    if element.tag in _TAGS:
+        return _TAGS[element.tag]
+    name = class_of(element)
+    # A highlighter may name a token after its word, as in `keyword-delete` or `operator plus`.
+    if re.search("keyword|operator|punctuation|builtin", name):
+        return ""
+    values = [name, *filter(None, map(element.attr, _SIGN_ATTRIBUTES))]
+    signs = {_SIGNS.get(word.lower()) for value in values for word in _WORDS.findall(value[:500])} - {None}
+    return (signs.pop() or "") if len(signs) == 1 else ""
+
+
+def _mark_runs(element: Element) -> None:
+    opening = _OPENING[_sign_of(element)]
+    texts = [node for node in element.descendants if isinstance(node, Text)]
+    for text in paced(texts):
+        text.data = _RUN.sub(lambda run: f"{opening}{run[0]}{_CLOSING}", text.data)
+    if not element.text.strip("\r\n") and element.tag not in _TAGS and "line" in class_of(element):
+        element.insert(0, Text(opening + _CLOSING))
+
+
+def _shows_its_sign(line: str) -> bool:
+    plain = line.translate(_UNMARKED)
+    signs = ("+", ">") if _OPENING["+"] in line else ("-", "−", "<")
+    return plain == line or plain.lstrip().startswith(("+++", "---")) or plain.startswith(signs)
+
+
+def _only_highlights_words(signed: list[Element], lines: list[str]) -> bool:
+    """One side of a side-by-side view colours words, and doesn't say what they become."""
+    if any(element.tag in _TAGS for element in signed) or len(set(map(_sign_of, paced(signed)))) > 1:
+        return False
+    return all(_ADDED.sub("", _REMOVED.sub("", line)).strip() for line in lines if _CLOSING in line)
+
+
+def _with_signs(line: str) -> Iterator[str]:
+    """A line that changes in part is written twice: as it was, and as it will be."""
+    old, new_ = (pattern.sub("", line).translate(_UNMARKED) for pattern in (_ADDED, _REMOVED))
+    has_added, has_removed = _OPENING["+"] in line, _OPENING["-"] in line
+    if not has_added and not has_removed:
+        yield f" {line}" if line else ""
+        return
+    if has_removed or old.strip():
+        yield f"-{old}"
+    if has_added or new_.strip():
+        yield f"+{new_}"

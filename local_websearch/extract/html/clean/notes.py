@@ -1,0 +1,114 @@
+"""Footnotes, and notes in the margin, which become footnotes."""
+
+import re
+from itertools import islice
+from urllib.parse import unquote
+
+from turbohtml import Element, Text
+
+from local_websearch.deadline import paced
+from local_websearch.extract.html.dom import Role, child_elements, class_of, mark, new, outermost, parents, squeeze
+
+_FOOTNOTE_LINKS = (
+    "sup > a, a.footnote-reference, a.footnote-ref, a.footnote-anchor, a[role=doc-noteref], a[data-footnote-ref]"
+)
+_FOOTNOTE_LABEL = re.compile(r"[\[(]?\s*(\w[\w -]{0,11}?)\s*[\])]?[.:]?")
+_MAYBE_SIDENOTES = (
+    ":is(span, small, cite, em, i):is([class*=note i], [class*=aside i], [class*=margin i], [role*=note], "
+    "[style*=float]), label + input[type=checkbox] + :is(span, small), d-footnote, side-note, margin-note"
+)
+_SIDENOTE_NAME = re.compile(
+    r"(?:side|margin|foot|inline|ltx)[_-]*note|marginal|(?:^|\s)(?:aside|margin|note)(?:$|\s)", re.I
+)
+_NOTE_TEXT = ":is([class*=content i], [class*=body i], [class*=text i], small, [role=note])"
+_NOTE_NUMBER = "label, sup, a, [class*=num i], [class*=mark i], [class*=tag i], [class*=parenthes i]"
+_RUNNING_TEXT = "p, li, dd, td, blockquote, figcaption, div"
+
+
+def lift_sidenotes(body: Element) -> None:
+    """A style sheet floats such a note out of its sentence. Left there, it would read as part of it."""
+    last_of: dict[Element, Element] = {}
+    notes = outermost(filter(_is_sidenote, paced(body.select(_MAYBE_SIDENOTES))))
+    for number, wrapper in enumerate(paced(notes), 1):
+        paragraph = wrapper.closest(_RUNNING_TEXT)
+        if paragraph is None or wrapper.closest("pre, code, a, h1, h2, h3, h4, h5, h6"):
+            continue
+        # The wrapper may also hold the words that the note is about.
+        inner = wrapper.select_one(_NOTE_TEXT)
+        note = inner if inner and 2 * len(inner.text) > len(wrapper.text) else wrapper
+        before = (node for node in islice(wrapper.previous_siblings, 2) if isinstance(node, Element))
+        for label in (*wrapper.select(_NOTE_NUMBER), *(node for node in before if node.tag in ("label", "sup"))):
+            if re.fullmatch(r"[\d\W]{0,4}", label.text.strip()):
+                label.clear()
+        name = f"note-{number}"
+        note.replace_with(mark(new("span", f"[^{name}]"), Role.FOOTNOTE_MARK))
+        lifted = mark(new("div", *note.children), Role.FOOTNOTE)
+        lifted.attrs["data-footnote"] = name
+        if paragraph.tag == "p":
+            last_of.get(paragraph, paragraph).insert_after(lifted)
+            last_of[paragraph] = lifted
+        else:
+            paragraph.append(lifted)
+
+
+def _is_sidenote(element: Element) -> bool:
+    before = (node.text.strip() for node in islice(element.previous_siblings, 6))
+    wrapped = (node.text.strip() for node in islice((element.parent or element).previous_siblings, 2))
+    is_wrapped = isinstance(element.parent, Element) and element.parent.tag in ("span", "sup", "label")
+    text = element.text.strip()
+    if not (any(before) or (is_wrapped and any(wrapped))) or len(text) < 12:
+        return False
+    if name := _SIDENOTE_NAME.search(f"{element.tag} {class_of(element)} {element.attr('role', '')}"):
+        # A bare "note" also marks an aside that is meant to be read in line. That one has a space before it.
+        touches = not (element.previous_sibling or element).text[-1:].isspace()
+        return touches or name[0].strip() != "note"
+    toggle = element.previous_sibling
+    is_floated = re.search(r"float\s*:\s*(?:right|left)", element.attr("style") or "") is not None
+    return (is_floated or (isinstance(toggle, Element) and toggle.tag == "input")) and text.endswith(".")
+
+
+def mark_footnotes(body: Element) -> None:
+    links = [link for link in body.select(_FOOTNOTE_LINKS) if "#" in (link.attr("href") or "")]
+    targets = (
+        {target.attr("id") or target.attr("name"): target for target in body.select("[id], a[name]")} if links else {}
+    )
+    labelled: set[Element] = set()
+    cited_in: set[Element] = set()
+    for link in paced(links):
+        label = _FOOTNOTE_LABEL.fullmatch(squeeze(link.text))
+        target = targets.get(unquote((link.attr("href") or "").partition("#")[2]))
+        note = _note_at(target) if target else None
+        if not label or not note or note in link.ancestors or note.select_one("h1, h2, h3, h4"):
+            continue
+        # A note's link back to the text is marked up like a reference.
+        if note in cited_in and not labelled.isdisjoint(link.ancestors):
+            continue
+        cited_in.update(parents(link))
+        name = label[1].replace(" ", "-")
+        written = mark(new("span", f"[^{name}]"), Role.FOOTNOTE_MARK)
+        if own_id := link.attr("id"):
+            written.attrs["id"] = own_id
+        link.replace_with(written)
+        if note not in labelled:
+            labelled.add(note)
+            _label_footnote(note, label[1], name)
+
+
+def _note_at(target: Element) -> Element | None:
+    if target.tag != "dt":
+        return target.closest("li, p, aside, div, dd")
+    # In a definition list the term holds only the label.
+    note = target.xpath_one("following-sibling::dd[1]")
+    if not isinstance(note, Element):
+        return None
+    if len(target.text.strip()) < 30:
+        target.clear()
+    return note
+
+
+def _label_footnote(note: Element, shown: str, name: str) -> None:
+    mark(note, Role.FOOTNOTE).attrs["data-footnote"] = name
+    first = next(iter(child_elements(note)), None)
+    leads = first is not None and not (isinstance(before := first.previous_sibling, Text) and before.data.strip())
+    if first and leads and squeeze(first.text).strip("[]().: ") == shown:
+        first.clear()

@@ -1,0 +1,97 @@
+"""Data that a page carries for its scripts, in `<script>` elements and in attributes."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+
+from turbohtml import Element
+
+from local_websearch.deadline import paced
+
+_DATA_ATTRIBUTES = ("data-preloaded", "data-page", "data-props", "data-react-props", "data-state", "props")
+_HOLDERS = ", ".join(['script:not([src], [type*="ld+json" i])', *(f"[{name}]" for name in _DATA_ATTRIBUTES)])
+_SHORTEST_DATA = 200
+_LONGEST_SEARCHED = 2_000_000
+# Twelve words with nothing between them that code would have; or as much in a script that has no spaces.
+_PROSE = re.compile(r"(?<!\w)(?:[^\W_]{1,30}+[,.;:!?'’-]{0,2} ?){12,}+|[\u3001-\u9fff，]{30,}+")
+_ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
+# The names that forum software gives to a post's HTML, and to its author and date.
+_BODY_KEYS = ("cooked", "contentHtml", "content_html", "bodyHTML", "bodyHtml", "body_html")
+_PLAIN_BODY_KEYS = ("html", "body", "content")
+_AUTHOR_KEYS = ("username", "author", "user", "login", "display_name", "displayName", "name")
+_DATE_KEYS = ("created_at", "createdAt", "date")
+_MAX_DEPTH = 20
+
+
+class Embedded:
+    """It must be made before the tree is cleaned. The data is looked into only on request."""
+
+    def __init__(self, body: Element) -> None:
+        self._holders = (body.parent or body).select(_HOLDERS)
+
+    def _texts(self) -> Iterator[str]:
+        for holder in paced(self._holders):
+            texts = [holder.text] if holder.tag == "script" else [holder.attr(name) or "" for name in _DATA_ATTRIBUTES]
+            yield from (text for text in texts if len(text) > _SHORTEST_DATA)
+
+    def unseen_prose(self, shown: str, beside: str = "") -> int:
+        """How many characters of prose that is not in `shown` there are, in data that also holds `beside`."""
+        found: set[str] = set()
+        for text in self._texts():
+            text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text[:_LONGEST_SEARCHED])
+            if beside in text:
+                found.update(run[0] for run in paced(_PROSE.finditer(text)) if _is_prose(run[0]))
+        return sum(len(run) for run in found if run[:40] not in shown)
+
+    def posts(self) -> list[str]:
+        """A thread's posts as HTML, each under its author and date."""
+        marked = (text for text in self._texts() if any(key in text for key in (*_BODY_KEYS, "/p>", "/p\\u003")))
+        return max((thread for text in marked for thread in _threads(text, 0)), key=len, default=[])
+
+
+def _is_prose(run: str) -> bool:
+    """Not a chain of names, a list of numbers or a list of classes."""
+    is_worded = run.count(" ") >= max(11, 4 * run.count("-")) and 2 * sum(map(str.isalpha, run[:200])) > len(run[:200])
+    return run[0] >= "\u3001" or (is_worded and ("." in run or "," in run))
+
+
+def _threads(value: object, depth: int) -> Iterator[list[str]]:
+    if depth > _MAX_DEPTH:
+        return
+    if isinstance(value, str) and len(value) > _SHORTEST_DATA and value.lstrip().startswith(("{", "[")):
+        # Discourse writes JSON inside the strings of its JSON.
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return
+    if isinstance(value, list):
+        items = [item.get("attributes", item) for item in value if isinstance(item, dict)]
+        if posts := [post for item in paced(items) if isinstance(item, dict) and (post := _post(item, len(items) > 1))]:
+            yield posts
+    if isinstance(value, list | dict):
+        for inner in paced(value.values() if isinstance(value, dict) else value):
+            yield from _threads(inner, depth + 1)
+
+
+def _post(item: dict[str, object], is_one_of_many: bool) -> str:
+    """An item with a title of its own is an article in a list."""
+    author = _first_text(item, _AUTHOR_KEYS)
+    body = _first_text(item, _BODY_KEYS)
+    if not body and author and is_one_of_many and "</" in (plain := _first_text(item, _PLAIN_BODY_KEYS)):
+        body = plain
+    if not body or item.get("title"):
+        return ""
+    accepted = "accepted answer" if item.get("accepted_answer") is True else ""
+    label = " · ".join(filter(None, (author, _first_text(item, _DATE_KEYS)[:10], accepted)))
+    return f"<h2>{html.escape(label)}</h2><div>{body}</div>"
+
+
+def _first_text(item: dict[str, object], keys: tuple[str, ...]) -> str:
+    """An author may be a record that has the name."""
+    for key in keys:
+        value = item.get(key)
+        candidates = [value.get(inner) for inner in keys] if isinstance(value, dict) else [value]
+        if text := next((each for each in candidates if isinstance(each, str) and each), ""):
+            return text
+    return ""

@@ -1,0 +1,48 @@
+"""On a generated manual, navigation goes and nothing else does."""
+
+import pytest
+
+from local_websearch.extract.document import Markup
+from tests.extract.html.pages import read
+
+TEXT = '<h1>Lid</h1><p>Share this.</p><p>See also: <a href="a.html">How the spout of the kettle is made</a></p>'
+KEPT = "# Lid\n\nShare this.\n\nSee also: How the spout of the kettle is made"
+STEPS = "<table><tr><th colspan=3>Lid<tr><td><a href=p.html>Prev</a><td>Parts<td><a href=n.html>Next</a></table>"
+
+
+def made_by(name):
+    return f'<meta name="Generator" content="{name}">'
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div class=body role=main>{TEXT}</div><div class=sphinxsidebar><h4>Previous topic</h4><p>Coil</p></div>",
+        f"<div class=navheader>{STEPS}</div><div class=sect1>{TEXT}</div><div class=navfooter>{STEPS}</div>",
+        f"{made_by('Asciidoctor 2')}<div id=content>{TEXT}</div><div id=footer>Last updated in May.</div>",
+        f"{made_by('makeinfo')}<div class=node id=Top><div class=header><p>Next: <a href=#n>Coil</a></div>{TEXT}</div>",
+        f"<div class=menu>Parts</div><div class='theme-doc-markdown markdown'>{TEXT}</div><div>Edit this page</div>",
+    ],
+)
+def test_the_content_element_is_kept_whole(html):
+    assert read(html, include_links=False).content == KEPT
+
+
+@pytest.mark.parametrize(
+    ("html", "term"),
+    [
+        (
+            "<dl class=def><dt id=index-boil><span class=category>Function: </span><span><em>int</em> "
+            "<strong>boil</strong> <em>(int <var>heat</var>)</em><a href='#index-boil'> ¶</a></span><dd>Boils.</dl>",
+            "`Function: int boil (int heat)`",
+        ),
+        (
+            "<dl class=variablelist><dt><span class=term><code class=varname>max_heat</code></span><dd>Boils.</dl>",
+            "`max_heat`",
+        ),
+        ("<div class=dlist><dl><dt class=hdlist1>\n--heat=&lt;n&gt;\n<dd><p>Boils.</dl></div>", "**--heat=<n>**"),
+    ],
+)
+def test_definitions_are_terms(html, term):
+    document = read(html, extractor="full")
+    assert [document.content[span.start : span.end] for span in document.spans if span.kind is Markup.TERM] == [term]
