@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from statistics import median
 
 from local_websearch.extract.pdf.lines import Line, Run, Type
 from local_websearch.extract.pdf.prose import LEADERS, fills_its_line
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|;|%|--\s|\(\*)")
+_PLACEHOLDER = re.compile(r"\[.*\]|<.*>|(…|\. ?\. ?\.).*")
 # Sphinx breaks a line that is too long, marks the space at the break, and starts the rest with an arrow.
 _WRAP_ARROW, _WRAP_SPACE = re.compile("˓→|↪"), "␣"
 # Typewriter fonts call their straight quotes curly.
@@ -53,6 +55,9 @@ def code_flags(lines: Sequence[Line], body: Type) -> list[bool]:
             is_last = number + 2 == len(lines) or not flags[number + 2] or not is_close(number + 1)
             flags[number + 1] = not is_last and not fills_its_line(lines[number + 1], lines[number + 2])
     # Code may have placeholders and remarks in roman type.
+    for number in pairs[1:]:
+        if flags[number - 1] and is_close(number - 1) and _PLACEHOLDER.fullmatch(lines[number].text):
+            flags[number] = flags[number + 1] or flags[number]
     for known, other in [
         *((number, number + 1) for number in pairs),
         *((number + 1, number) for number in pairs[::-1]),
@@ -69,6 +74,13 @@ def code_flags(lines: Sequence[Line], body: Type) -> list[bool]:
             is_above_its_text = below.left > line.left + line.size and below.fixed_share < 0.9
             is_next_term = below.runs[0].is_fixed and abs(below.left - line.left) < 1
             flags[number] = not (is_above_its_text or is_next_term or (below.left <= line.left + 1 and wraps(number)))
+    # Or an example, when the description that follows that is indented too.
+    for are_code, group in groupby(range(len(lines)), flags.copy().__getitem__):
+        first, *rest = group
+        if are_code and rest and rest[-1] + 1 < len(lines):
+            margin = lines[rest[-1] + 1].left
+            if lines[first].left + body.size < margin < min(lines[number].left for number in rest) - body.size:
+                flags[first] = False
     return flags
 
 
@@ -79,7 +91,7 @@ def _spaced(line: Line, pitch: float) -> str:
         spaces = max(round(gap), gap > 0.3) if text else 0
         text += " " * min(spaces, _WIDEST_GAP) + (run.text.translate(STRAIGHT) if run.is_fixed else run.text)
         edge = run.right
-    return text.replace("\ufffe", "-")
+    return (text if "“" in text else text.replace("”", '"')).replace("\ufffe", "-")
 
 
 def code_lines(lines: Sequence[Line]) -> list[tuple[int, str]]:

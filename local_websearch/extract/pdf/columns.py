@@ -35,6 +35,15 @@ def _bands(lines: Sequence[Line], start: float) -> Iterator[tuple[int, int]]:
     def is_apart(number: int) -> bool:
         return lines[number + 1].baseline - lines[number].baseline > 2.6 * lines[number + 1].size
 
+    def end_of_first_set(first: int, stop: int) -> int:
+        """Columns that were drawn in turn, and then more below them, are two sets."""
+        for cut in filter(is_apart, range(first + _FEWEST_LINES, stop - 1)):
+            above = [run for line in lines[first : cut + 1] for run in line.runs]
+            left, right = ([run.order for run in above if (run.left < start - 2) == side] for side in (True, False))
+            if left and right and max(left) < min(right) < min(line.runs[0].order for line in lines[cut + 1 : stop]):
+                return cut + 1
+        return stop
+
     for are_free, group in groupby(range(len(lines)), is_free):
         first, *rest = group
         if are_free and len(rest) >= _FEWEST_LINES - 1:
@@ -44,7 +53,7 @@ def _bands(lines: Sequence[Line], start: float) -> Iterator[tuple[int, int]]:
                 first += 1
             while first < last and len(lines[last].cells) == 1 and is_apart(last - 1):
                 last -= 1
-            yield first, last + 1
+            yield first, end_of_first_set(first, last + 1)
 
 
 def _prose_width(cells: Sequence[Sequence[Run]]) -> float:
@@ -72,7 +81,8 @@ def _are_columns(left: list[Line], right: list[Line], band: Sequence[Line], star
     }
     if len(crossing) > 1:
         return False
-    widths = _prose_width([line.cells[-1] for line in left]), _prose_width([line.cells[0] for line in right])
+    beside = [line.cells[0] for line in right if line.left < start + _NARROWEST_COLUMN * line.size] or right[0].cells
+    widths = _prose_width([line.cells[-1] for line in left]), _prose_width(beside)
     is_prose = min(widths) > 0.6 * max(widths) and median(len(line.cells) for line in left) == 1
     # A table's cells share their baselines, in whatever order they were drawn.
     paired = len({round(line.baseline) for line in left} & {round(line.baseline) for line in right})
@@ -82,10 +92,6 @@ def _are_columns(left: list[Line], right: list[Line], band: Sequence[Line], star
     steps = [below.baseline - above.baseline for above, below in pairwise(left)]
     is_set_close = median(steps) < 2.1 * left[-1].size
     return is_prose and is_set_close and not has_header and min(len(left), len(right)) >= _FEWEST_LINES
-
-
-def _column(page: Page, lines: list[Line]) -> Frame:
-    return Frame(page, lines, min(line.left for line in lines), max(line.right for line in lines))
 
 
 def frames_of(frame: Frame, reordered: set[int]) -> list[Frame]:
@@ -104,8 +110,7 @@ def frames_of(frame: Frame, reordered: set[int]) -> list[Frame]:
                 if not _is_drawn_in_turn(left, right):
                     reordered.add(page.number)
                 above, below = (Frame(page, part, frame.left, frame.right) for part in (lines[:first], lines[stop:]))
-                parts = (above, _column(page, left), _column(page, right), below)
+                parts = (above, Frame.round(page, left), Frame.round(page, right), below)
                 return [each for part in parts for each in frames_of(part, reordered)]
-    for line in lines:
-        line.frame = frame
+    frame.claim_lines()
     return [frame] if lines else []

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from local_websearch.deadline import paced
 from local_websearch.extract.pdf.lines import Line, Page, Type
 
-_MARGIN_SHARE = 0.2
+# Of the page's height: how far in a head may lie, and how far out the text hardly does.
+_MARGIN_SHARE, _EDGE_SHARE = 0.2, 0.08
 # How many pages away a head may come again: left and right pages differ, and a chapter's first has none.
 NEIGHBOURS = 2
 _NUMBER = re.compile(r"\d{1,6}")
@@ -19,13 +20,22 @@ _CONTINUED = re.compile(
 )
 
 
+def _looks_like_text(line: Line, page: Page, body: Type) -> bool:
+    """A heading, or a line set like any other and where any other might be."""
+    if line.size > (1.25 if len(line.cells) > 1 else 1.15) * body.size:
+        return True
+    is_plain = line.size >= body.size and len(line.cells) == 1 and not _PAGE_NUMBER.fullmatch(line.text)
+    clearance = min(line.baseline - page.box.top, page.box.bottom - line.baseline) / (page.box.bottom - page.box.top)
+    return is_plain and clearance > _EDGE_SHARE and line.left < min(each.left for each in page.lines) + line.size
+
+
 def _edge_lines(page: Page, body: Type, *, at_top: bool) -> list[Line]:
     """The outermost line or two, if they lie in the margin and apart from the rest."""
     lines = page.lines if at_top else page.lines[::-1]
     edge, height = page.box.top if at_top else page.box.bottom, page.box.bottom - page.box.top
     found: list[Line] = []
     for count, line in enumerate(lines[:2], 1):
-        if abs(line.baseline - edge) > _MARGIN_SHARE * height or line.size > 1.25 * body.size:
+        if abs(line.baseline - edge) >= _MARGIN_SHARE * height or _looks_like_text(line, page, body):
             break
         gap = abs(lines[count].baseline - line.baseline) if count < len(lines) else height
         if gap > 1.35 * body.leading * min(body.size, line.size):
@@ -36,7 +46,7 @@ def _edge_lines(page: Page, body: Type, *, at_top: bool) -> list[Line]:
 def _signs(line: Line, page: Page) -> Iterator[object]:
     """What the same head would show on another page: its words, or its number's distance from the page's own."""
     yield line.text
-    for number in _NUMBER.finditer(line.text):
+    for number in () if line.text.endswith(".") else _NUMBER.finditer(line.text[:300]):
         yield line.text[: number.start()], int(number[0]) - page.number, line.text[number.end() :]
     for cell in (line.cells[0], line.cells[-1]):
         if len(cell) == 1 and _NUMBER.fullmatch(cell[0].text):

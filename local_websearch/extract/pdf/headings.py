@@ -21,6 +21,7 @@ _UNITS = """one two three four five six seven eight nine ten eleven twelve thirt
     eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _SPELLED = _UNITS + [ten + unit for ten in _TENS for unit in ["", *_UNITS[:9]]]
+_ADMONITIONS = ("note", "tip", "important", "caution", "warning")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -66,7 +67,13 @@ def _stands_out(group: Sequence[Line], above: Line | None, below: Line | None, b
     is_numbered = bool(_NUMBERED.match(text))
     if len(group) > _MOST_LINES or len(text) > _LONGEST or LEADERS.search(text) or BULLET.match(text):
         return False
-    if len(first.cells) > 1 + is_numbered or len(group[-1].cells) > 1 + is_numbered or sum(map(str.isalpha, text)) < 2:
+    # Only a number may stand apart from the words, and before them: one after them is a page's.
+    if any(
+        len(line.cells) > 1 + (is_numbered and len(line.cells[0]) == 1 and " " not in line.cells[0][0].text)
+        for line in group
+    ):
+        return False
+    if sum(map(str.isalpha, text)) < 2 or text.lower() in _ADMONITIONS:
         return False
     if first.fixed_share > 0.5 and not is_numbered:
         return False

@@ -32,6 +32,7 @@ _FOOTNOTE_SIZE = 0.93
 
 class Layout(NamedTuple):
     pages: list[Page]
+    body: Type
     blocks: list[Block]
     # The pages whose columns were drawn row by row.
     reordered: set[int]
@@ -56,7 +57,7 @@ def _page(page: PdfPage, fixed: dict[int, bool]) -> Page:
             # Every Chinese or Japanese font is of fixed pitch.
             is_fixed = is_fixed and not UNSPACED.search(text)
         runs.append(Run(text, left, right, baseline, size, is_fixed, bold[font], follows_space, order))
-    aside = [_TO_MEND.sub(_mended, line).replace("\ufffe", "-") for line in page.aside if line.strip()]
+    aside = [_TO_MEND.sub(_mended, line).replace("\ufffe", "-").strip() for line in page.aside if line.strip()]
     return Page(
         page.number, Rule(*page.box), lines_of(runs), [Rule(*rule) for rule in page.rules], aside, page.is_damaged
     )
@@ -181,7 +182,7 @@ def lay_out(pdf: Pdf, wanted: range) -> Layout:
     body = _body_type(pages)
     strip_furniture(pages, body)
     whole = _margins(pages)
-    layout = Layout([page for page in pages if page.number in wanted], [], set())
+    layout = Layout([page for page in pages if page.number in wanted], body, [], set())
     frames = [frames_of(whole(page), layout.reordered) for page in paced(layout.pages)]
     headings = find_headings(frames, pdf.bookmarks, body)
     blocks = layout.blocks

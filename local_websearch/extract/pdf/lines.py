@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from local_websearch.deadline import paced
 
@@ -140,6 +140,14 @@ class Frame:
     lines: list[Line]
     left: float
     right: float
+
+    @classmethod
+    def round(cls, page: Page, lines: list[Line]) -> Self:
+        return cls(page, lines, min(line.left for line in lines), max(line.right for line in lines))
+
+    def claim_lines(self) -> None:
+        for line in self.lines:
+            line.frame = self
 
 
 class Type(NamedTuple):

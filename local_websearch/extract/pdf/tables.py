@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.pdf.blocks import Block, Row
-from local_websearch.extract.pdf.lines import Line, Page, Rule, Run, text_of
-from local_websearch.extract.pdf.prose import BULLET, LEADERS, fills_its_line, is_item
+from local_websearch.extract.pdf.lines import Frame, Line, Page, Rule, Run, text_of
+from local_websearch.extract.pdf.prose import BULLET, LEADERS, is_item
 
 # In ems: between two columns, and between two lines of one table.
 _NARROWEST_GAP, _LONGEST_STEP = 0.6, 3.2
@@ -30,11 +30,7 @@ def _cells(line: Line, edges: Sequence[float]) -> list[list[Line]]:
     cells: list[list[Run]] = [[] for _ in range(len(edges) + 1)]
     for run in line.runs:
         cells[bisect_right(edges, run.left + 1)].append(run)
-    parts = [[Line(runs)] if runs else [] for runs in cells]
-    for part in parts:
-        for each in part:
-            each.frame = line.frame
-    return parts
+    return [[Line(runs)] if runs else [] for runs in cells]
 
 
 def _rows(lines: Sequence[Line], edges: Sequence[float]) -> list[Row]:
@@ -63,7 +59,11 @@ def _rows(lines: Sequence[Line], edges: Sequence[float]) -> list[Row]:
 
 
 def _table(lines: Sequence[Line], edges: Sequence[float]) -> Block:
-    return Block("table", list(lines), lines[0].frame.page.number, rows=_rows(lines, edges))
+    page, rows = lines[0].frame.page, _rows(lines, edges)
+    for cells in zip(*(row.cells for row in rows), strict=True):
+        if column := [line for cell in cells for line in cell]:
+            Frame.round(page, column).claim_lines()
+    return Block("table", list(lines), page.number, rows=rows)
 
 
 def ruled_tables(lines: Sequence[Line], borders: Sequence[Rule]) -> list[Block]:
@@ -139,8 +139,8 @@ def _is_tabular(table: Block) -> bool:
     cells = [line for row in rows for cell in row.cells for line in cell]
     if sum(line.text.count(" ") > 4 for line in cells) > 0.7 * len(cells):
         return False
-    wraps = any(fills_its_line(*pair) for row in rows for pair in pairwise(row.cells[-1]))
-    return columns > 2 or not wraps
+    is_list = table.lines[0].runs[0].is_fixed or any(len(row.cells[-1]) > 1 for row in rows)
+    return columns > 2 or not is_list
 
 
 def aligned_tables(lines: Sequence[Line]) -> list[Block]:

@@ -19,6 +19,7 @@ from local_websearch.extract.markup import (
 )
 from local_websearch.extract.pdf.blocks import Block
 from local_websearch.extract.pdf.code import STRAIGHT, code_lines
+from local_websearch.extract.pdf.definitions import Placed, definitions
 from local_websearch.extract.pdf.layout import Layout
 from local_websearch.extract.pdf.lines import Line, Page, pieces
 from local_websearch.extract.pdf.prose import BULLET, LEADERS, Joiner, is_item
@@ -85,6 +86,7 @@ class _Writing:
         self._joiner = Joiner(line for page in layout.pages for line in page.lines)
         self._waiting = layout.pages[::-1]
         self._page: Page | None = None
+        self.placed: list[Placed] = []
         # The indentation of the list items that the next one may be under.
         self._items: list[float] = []
 
@@ -126,6 +128,7 @@ class _Writing:
             (text, pages), self._items = _code(block) if block.kind == "code" else _table(block, self._joiner), []
         parts = text.split(_PAGE_TURN)
         offset = self.writer.write("".join(parts), "\n" if follows_item and self._items else "\n\n")
+        self.placed.append(Placed(block, offset, self.writer.length))
         for before, number in zip(parts[:-1], sorted(set(pages))[1:], strict=False):
             offset += len(unmarked(before))
             self.writer.anchors[f"page={number}"] = offset
@@ -137,6 +140,9 @@ def write(layout: Layout, title: str) -> Document:
         writing.write(block)
     writing.reach(math.inf)
     writing.end_page()
-    document = writing.writer.document(title)
+    for kind, start, end in definitions(writing.placed, layout.body):
+        writing.writer.cover(kind, start, end)
+    opening = (block.title for block in layout.blocks[:3] if block.page == 1 and block.level == 1)
+    document = writing.writer.document(title or next(opening, ""))
     document.left_out = "\n".join(dict.fromkeys(line for page in layout.pages for line in page.furniture))
     return document
