@@ -47,8 +47,10 @@ def _prepare(data: bytes, max_side: int) -> tuple[Picture, Picture]:
         if is_upright and is_small and not getattr(opened, "is_animated", False):
             return original, original
         ImageOps.exif_transpose(opened, in_place=True)
-        mode = "RGBA" if opened.has_transparency_data else "RGB"
-        image: Image.Image = opened if opened.mode == mode else opened.convert(mode)
+        # Pillow's own conversion of 16-bit grey clips where it should scale.
+        image: Image.Image = opened.point(lambda grey: grey / 257) if opened.mode.startswith("I") else opened
+        mode = "RGBA" if opened.has_transparency_data and image is opened else "RGB"
+        image = image if image.mode == mode else image.convert(mode)
         image.thumbnail((max_side, max_side))
         return original, _encoded(image, lossless=original.format != "jpeg")
 
