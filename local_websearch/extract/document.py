@@ -81,6 +81,8 @@ class Document:
     is_provisional: bool = False
     # Each line stands alone, so focus and find_text filter the lines.
     is_list: bool = False
+    # It is JSON as sent, so a fragment is a pointer, and focus and find_text give whole values.
+    is_json: bool = False
     # A user's key was masked in it, so its body still holds one and must not be stored.
     hides_a_key: bool = False
 

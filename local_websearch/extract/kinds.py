@@ -2,19 +2,63 @@
 
 import codecs
 import re
+import zlib
 from typing import Literal
 
-Kind = Literal["html", "markdown", "text", "pdf", "sections", "binary"]
+Kind = Literal[
+    "html", "markdown", "text", "json", "csv", "notebook", "feed", "pdf", "office", "gzip", "sections", "binary"
+]
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
-_VAGUE_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/pdf")
+_OFFICE_TYPE = re.compile(
+    r"application/(msword|epub\+zip|vnd\.(ms-(word|excel|powerpoint).*|openxmlformats-officedocument\..+"
+    r"|oasis\.opendocument\.(text|spreadsheet|presentation).*))"
+)
+# A type that says nothing, or that names a binary format and so is wrong about any text.
+_VAGUE_TYPE = re.compile(rf"|(application|binary)/octet-stream|application/(pdf|(x-)?gzip)|{_OFFICE_TYPE.pattern}")
 _TEXT_TYPE = re.compile(
     r"text/.+|.+\+(json|xml|yaml)"
-    r"|application/(x-)?(json|jsonl|ndjson|xml|javascript|ecmascript|typescript|yaml|toml|sh|shellscript|sql|graphql"
+    r"|application/(x-)?(csv|json|jsonl|ndjson|xml|javascript|ecmascript|typescript|yaml|toml|sh|shellscript|sql|graphql"
     r"|httpd-php|python|perl|ruby|tex|latex|www-form-urlencoded)"
 )
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|!--)", re.I)
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat(_minor)?)"\s*:')
+_FEED_START = re.compile(
+    rb"[\s\xef\xbb\xbf\xfe\xff]*+(?:(?:<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>]*+>)\s*+)*+"
+    rb"<(rss[\s>]|(\w+:)?feed\s[^>]*atom|rdf:RDF[^>]*purl\.org/rss)",
+    re.S | re.I,
+)
+_TEXT_NAMES: dict[Kind, str] = {
+    "markdown": r".*\.(md|mdx|markdown)|llms(-full)?\.txt",
+    "notebook": r".*\.ipynb",
+    "json": r".*\.(geo)?json",
+    "csv": r".*\.[ctp]sv",
+    "feed": r".*\.(rss|atom)",
+    "text": r".*\.(txt|log|jsonl|ndjson)",
+}
+_TEXT_TYPES: dict[Kind, str] = {
+    "markdown": r".*markdown",
+    "notebook": r".*ipynb\+json",
+    "json": r".*[/+](x-)?json",
+    "csv": r".*/(x-)?(csv|tsv|(tab|comma)-separated-values)",
+    "feed": r".*/(rss|atom)\+xml",
+}
+_OFFICE_NAME = re.compile(r".*\.(doc[xm]?|pp[ts][xm]?|xls[xm]?|od[tsp]|epub)")
+_ZIP, _COMPOUND_FILE, _GZIP = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b"
+# What an Office, OpenDocument or EPUB file holds. An encrypted one is a compound file, like those of Office 97.
+_OFFICE_PARTS = {
+    _ZIP: [
+        b"word/document.xml",
+        b"ppt/presentation.xml",
+        b"xl/workbook.xml",
+        b"META-INF/container.xml",
+        b"mimetypeapplication/vnd.oasis",
+    ],
+    _COMPOUND_FILE: [
+        name.encode("utf-16-le") for name in ("EncryptedPackage", "WordDocument", "Workbook", "PowerPoint Document")
+    ],
+}
 _BINARY_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SNIFFED = 2048
@@ -36,22 +80,61 @@ def looks_binary(body: bytes, charset: str | None) -> bool:
     return len(_BINARY_BYTES.findall(start)) > max(2, len(start) // 25) and not _HTML_START.match(start)
 
 
-def kind_of(body: bytes, media_type: str, charset: str | None, path: str) -> Kind:
+def may_be_large(start: bytes, media_type: str) -> bool:
+    """Whether it may be a document whose size is mostly that of its pictures, going by its first bytes."""
+    if len(start) < 8:
+        return media_type == "application/pdf" or bool(_OFFICE_TYPE.fullmatch(media_type))
+    is_office = start.startswith((_ZIP, _COMPOUND_FILE))
+    return b"%PDF-" in start or is_office or bool(_NOTEBOOK_START.match(start))
+
+
+def _matching(patterns: dict[Kind, str], text: str) -> Kind | None:
+    return next((kind for kind, pattern in patterns.items() if re.fullmatch(pattern, text)), None)
+
+
+def _holds_a_document(packed: bytes, name: str) -> bool:
+    """An archive or a program is of more use as a file. Damage is for the reader to report."""
+    try:
+        start = zlib.decompressobj(zlib.MAX_WBITS + 16).decompress(packed[: 1 << 16], _SNIFFED)
+    except zlib.error:
+        return True
+    return start.startswith(b"%PDF-") or not looks_binary(start, None) or bool(_matching(_TEXT_NAMES, name))
+
+
+def _binary_kind(body: bytes, media_type: str, name: str) -> Kind:
+    if body.startswith(_GZIP):
+        return "gzip" if _holds_a_document(body, name) else "binary"
+    if _OFFICE_TYPE.fullmatch(media_type) or _OFFICE_NAME.fullmatch(name):
+        return "office"
+    # An archive may hold such a file, uncompressed.
+    is_archive = name.endswith((".zip", ".jar", ".whl"))
+    return "office" if not is_archive and any(part in body for part in _OFFICE_PARTS.get(body[:4], ())) else "binary"
+
+
+def _text_kind(body: bytes, media_type: str, name: str) -> Kind:
     start = body[:_SNIFFED]
-    is_vague = media_type in _VAGUE_TYPES
+    is_vague = bool(_VAGUE_TYPE.fullmatch(media_type))
+    if _FEED_START.match(start.replace(b"\0", b"")):
+        return "feed"
+    is_json = bool(_JSON_START.match(start))
+    if (is_html_type(media_type) and not is_json) or (is_vague and _HTML_START.match(start)):
+        return "html"
+    is_open = is_vague or media_type == "text/plain" or is_html_type(media_type)
+    named = _matching(_TEXT_NAMES, name)
+    kind = (named or ("json" if is_json else None)) if is_open else _matching(_TEXT_TYPES, media_type)
+    if kind == "json" and (named == "notebook" or (_NOTEBOOK_START.match(start) and b'"nbformat"' in body)):
+        return "notebook"
+    # Asked for Markdown, some sites send it as plain text at the page's own address.
+    if is_open and not kind and re.fullmatch(r"[^.]*(\.html?)?", name) and re.match(rb"\s*(# \S|---\r?\n)", start):
+        return "markdown"
+    return kind or ("csv" if media_type == "application/vnd.ms-excel" else "text")
+
+
+def kind_of(body: bytes, media_type: str, charset: str | None, path: str) -> Kind:
+    start, name = body[:_SNIFFED], path.rpartition("/")[2].lower().removesuffix(".gz")
+    is_vague = bool(_VAGUE_TYPE.fullmatch(media_type))
     if start.lstrip().startswith(b"%PDF-") or (is_vague and b"\n%PDF-" in start[:1024]):
         return "pdf"
-    if not (is_vague or is_text_type(media_type)) or looks_binary(body, charset):
-        return "binary"
-    if (is_html_type(media_type) and not _JSON_START.match(start)) or (is_vague and _HTML_START.match(start)):
-        return "html"
-    if media_type.endswith("markdown"):
-        return "markdown"
-    if is_vague or media_type == "text/plain":
-        name = path.rpartition("/")[2].lower()
-        if re.search(r"\.(md|mdx|markdown)$|^llms(-full)?\.txt$", name):
-            return "markdown"
-        # Asked for Markdown, some sites send it as plain text at the page's own address.
-        if re.fullmatch(r"[^.]*(\.html?)?", name) and re.match(rb"\s*(# \S|---\r?\n)", start):
-            return "markdown"
-    return "text"
+    if start.startswith((_ZIP, _COMPOUND_FILE, _GZIP)) or looks_binary(body, charset):
+        return _binary_kind(body, media_type, name)
+    return _text_kind(body, media_type, name) if is_vague or is_text_type(media_type) else "binary"

@@ -26,4 +26,6 @@ def as_sent(body: Body, *, with_scripts: bool) -> Document:
         text = page.decode(body.data)
         return Document(text if with_scripts else without_scripts(text), page.title, is_markdown=False)
     text = decode(body.data, body.charset)
-    return markdown_document(text) if body.kind == "markdown" else Document(text, is_markdown=False)
+    if body.kind == "markdown":
+        return markdown_document(text)
+    return Document(text, is_markdown=False, is_json=body.kind in ("json", "notebook"))

@@ -30,6 +30,10 @@ class Reader(NamedTuple):
     function: str
     # Whether its Document is a conversion, beside which the file itself is worth saving.
     keeps_original: bool = False
+    # Whether programs take the body for data, and so get it as sent unless they name a format.
+    is_data: bool = False
+    # Whether it unpacks another body, whose own reader applies the options.
+    is_wrapper: bool = False
 
 
 # A kind that is not here is saved as a file.
@@ -38,6 +42,12 @@ READERS: dict[Kind, Reader] = {
     "markdown": Reader("text.read_markdown"),
     "text": Reader("text.read_text"),
     "pdf": Reader("pdf.read_pdf_body", keeps_original=True),
+    "office": Reader("office.read_office", keeps_original=True),
+    "gzip": Reader("gzipped.read_gzipped", keeps_original=True, is_wrapper=True),
+    "json": Reader("data.read_json"),
+    "csv": Reader("data.read_csv"),
+    "notebook": Reader("notebook.read_notebook", keeps_original=True, is_data=True),
+    "feed": Reader("feed.read_feed", keeps_original=True, is_data=True),
     "sections": Reader("sections.read_sections"),
 }
 
@@ -58,11 +68,13 @@ def _unmet_options(document: Document, options: ExtractOptions) -> list[str]:
 
 
 def _read(job: Job) -> Document:
-    body, options = job.body, job.options
-    if options.selector and body.kind != "html":
+    body, options, reader = job.body, job.options, READERS[job.body.kind]
+    if options.selector and body.kind != "html" and not reader.is_wrapper:
         raise UnreadableError(f"selector needs HTML, but this is {body.media_type or body.kind}. Leave it out.")
-    module, _, name = READERS[body.kind].function.rpartition(".")
+    module, _, name = reader.function.rpartition(".")
     document: Document = getattr(importlib.import_module(f"{__package__}.{module}"), name)(job)
+    if reader.is_wrapper:
+        return document
     if body.kind != "html" and options.format == "links":
         from local_websearch.extract.links import recorded_links
 
@@ -81,3 +93,12 @@ def read(body: Body, options: ExtractOptions, trafilatura: Trafilatura, deadline
     if body.kind not in READERS:
         raise UnreadableError("It is not text or a kind of document that can be read.")
     return deadline.run(lambda: _read(Job(body, options, trafilatura, deadline, part)), "extracting the page")
+
+
+def data_as_sent(body: Body | None) -> str | None:
+    """What a program gets in place of the Document's content, if anything, when it named no format."""
+    if not (body and body.kind in READERS and READERS[body.kind].is_data):
+        return None
+    from local_websearch.extract.text import decode
+
+    return decode(body.data, body.charset)

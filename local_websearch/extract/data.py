@@ -1,0 +1,70 @@
+"""JSON and CSV. Their text stays as sent, and the Document says how it divides."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from local_websearch.deadline import paced
+from local_websearch.extract.document import Document, Markup, Span
+from local_websearch.extract.readers import Job
+from local_websearch.extract.text import read_text
+
+# A quote opens a field only after a separator, whichever that is, and may then hold line ends.
+_QUOTED = r'(?<![^,;\t|\n ])"(?:[^"]++|"")*+"(?![^,;\t|\r\n ])'
+_RECORD = re.compile(rf'(?:[^"\r\n]++|{_QUOTED}|"|\r(?!\n))++')
+_SEPARATORS = ",;\t|"
+_SAMPLED_RECORDS = 50
+
+
+def unparsed(job: Job, expected: str, reason: str) -> Document:
+    """For text that fails to parse as its kind. The reason is in our words or a library's, never the body's."""
+    return replace(read_text(job), notices=[f"This is not {expected} ({reason}), so it is shown as text."])
+
+
+def json_fault(error: ValueError | RecursionError) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"{error.msg.removesuffix(' at').lower()} at offset {error.pos}"
+    return "it is nested too deeply"
+
+
+def read_json(job: Job) -> Document:
+    document = read_text(job)
+    try:
+        # Only whether it parses matters, so nothing is kept, and a number of any length will do.
+        json.loads(document.content, parse_int=len, parse_float=len, object_pairs_hook=len, strict=False)
+    except (ValueError, RecursionError) as error:
+        return unparsed(job, "valid JSON", json_fault(error)) if document.content.strip() else document
+    return replace(document, is_json=True)
+
+
+def _header(records: Sequence[str]) -> int:
+    """The first record that is as wide as most, and mostly filled: a title or comments may come before it."""
+    bare = [re.sub(_QUOTED, "_", record) for record in records]
+    widths = Counter((mark, record.count(mark)) for record in bare for mark in _SEPARATORS if mark in record)
+    if not widths:
+        return 0
+    # Where numbers have decimal commas, the header has only the true separator, which so wins.
+    mark, width = max(widths, key=lambda each: (widths[each], each[1]))
+    for number, record in enumerate(bare):
+        fields = record.split(mark)
+        filled = sum(bool(field.strip()) for field in fields)
+        is_preamble = record.lower().startswith("sep=") or (record.startswith("#") and len(fields) != width + 1)
+        if not is_preamble and len(fields) >= width and filled > max(width // 2, width > 1) and len(fields) > 1:
+            return number
+    return 0
+
+
+def read_csv(job: Job) -> Document:
+    document = read_text(job)
+    text = document.content
+    records = [record.span() for record in paced(_RECORD.finditer(text))]
+    if len(records) > 1:
+        (start, end), *rows = records[_header([text[start:end] for start, end in records[:_SAMPLED_RECORDS]]) :]
+        document.spans = [
+            Span(Markup.TABLE, start, start, records[-1][1], records[-1][1]),
+            Span(Markup.TABLE_HEAD, start, start, end, end),
+            *(Span(Markup.ROW, start, start, end, end) for start, end in paced([(start, end), *rows])),
+        ]
+    return document

@@ -1,0 +1,81 @@
+"""RSS and Atom as dated entries."""
+
+import re
+from dataclasses import replace
+
+import turbohtml
+from pydantic import BaseModel
+
+from local_websearch.extract.data import unparsed
+from local_websearch.extract.document import Document, Markup
+from local_websearch.extract.html import read_fragment
+from local_websearch.extract.links import resolved
+from local_websearch.extract.markup import Writer, heading, marked, prose
+from local_websearch.extract.readers import Job
+from local_websearch.programs.parser import start_parser
+from local_websearch.text import one_line, shown_url
+
+_CLOSED = re.compile(rb"</(\w+:)?(rss|feed|RDF)\s*>")
+
+
+class _Text(BaseModel):
+    value: str
+    is_html: bool
+
+    @property
+    def line(self) -> str:
+        return one_line(turbohtml.parse(self.value).text if self.is_html else self.value, 500)
+
+
+class _Entry(BaseModel):
+    title: _Text
+    date: str
+    author: str
+    links: list[str]
+    text: _Text
+
+
+class _Feed(BaseModel):
+    is_feed: bool
+    fault: str
+    head: _Entry
+    entries: list[_Entry]
+
+
+def _under_entry(html: str) -> str:
+    """With its headings below the entry's own."""
+    return re.sub(r"(</?[hH])([1-6])\b", lambda tag: f"{tag[1]}{min(6, int(tag[2]) + 2)}", html)
+
+
+def _write(entry: _Entry, level: int, writer: Writer, base: str) -> None:
+    writer.write(heading(level, entry.title.line or "(untitled)"))
+    links = [shown_url(url) for link in entry.links if (url := resolved(base, link))]
+    facts = [prose(one_line(fact)) for fact in (entry.date, entry.author) if fact]
+    if facts or links:
+        writer.write(" · ".join([*facts, *(marked(Markup.LINK, "", url) for url in links)]))
+    if not entry.text.is_html:
+        if text := entry.text.value.strip():
+            writer.write(prose(text))
+    elif (document := read_fragment(_under_entry(entry.text.value), links[0] if links else base)).content:
+        writer.include(document)
+
+
+def read_feed(job: Job) -> Document:
+    body = job.body
+    charset = re.sub(r"[^\w-]", "", body.charset or "")
+    child = start_parser("feed_child.py", charset)
+    finished = child.finish(job.deadline, "reading the feed", stdin=body.data, max_bytes=50_000_000)
+    if finished.code:
+        return unparsed(job, "a feed that can be read", "its parser failed")
+    feed = _Feed.model_validate_json(finished.stdout)
+    # A stray ampersand costs nothing, but of a feed that was cut short the last entry would be lost.
+    if not feed.is_feed or (feed.fault and not (feed.entries and _CLOSED.search(body.data[-4096:]))):
+        return unparsed(job, "a valid feed", feed.fault or "it is neither RSS nor Atom")
+    writer = Writer()
+    _write(feed.head, 1, writer, body.url)
+    for entry in feed.entries:
+        _write(entry, 2, writer, body.url)
+    if not feed.entries:
+        writer.write("(The feed has no entries.)")
+    notices = [f"The feed is not valid XML ({feed.fault}), so it may be misread. web_get gives it as sent."]
+    return replace(writer.document(feed.head.title.line), notices=notices if feed.fault else [])

@@ -1,0 +1,106 @@
+"""A Jupyter notebook as Markdown: its prose, its code in fences, and the start of each text output."""
+
+import json
+import re
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ValidationError
+
+from local_websearch.extract.data import json_fault, unparsed
+from local_websearch.extract.document import Document, Markup
+from local_websearch.extract.markup import Writer, code_block, verbatim
+from local_websearch.extract.readers import Job
+from local_websearch.extract.text import decode, markdown_document
+from local_websearch.text import one_line
+
+_OUTPUT_LINES, _OUTPUT_CHARS = 20, 1000
+_BASE64 = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=]++(?:\n[A-Za-z0-9+/=]{60,}+)*+(?:\n[A-Za-z0-9+/=]++(?=[)\"']))?")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+[A-Za-z]")
+# What a progress bar wrote and then wrote over.
+_OVERWRITTEN = re.compile(r"^[^\n]*\r(?=[^\n])", re.M)
+
+
+def _joined(text: Any) -> Any:
+    """The format allows a text to be a list of its lines."""
+    text = "".join(map(str, text)) if isinstance(text, list) else text
+    return _BASE64.sub("…", verbatim(text).replace("\r\n", "\n")) if isinstance(text, str) else text
+
+
+_Text = Annotated[str, BeforeValidator(_joined)]
+
+
+class _Output(BaseModel):
+    text: _Text = ""
+    data: dict[str, Any] = {}
+    ename: _Text = ""
+    evalue: _Text = ""
+
+
+class _Cell(BaseModel):
+    cell_type: str
+    source: _Text
+    outputs: list[_Output] = []
+
+
+class _Kernel(BaseModel):
+    name: str = ""
+    language: str = ""
+
+
+class _Metadata(BaseModel):
+    kernelspec: _Kernel = _Kernel()
+    language_info: _Kernel = _Kernel()
+
+
+class _Notebook(BaseModel):
+    cells: list[_Cell]
+    metadata: _Metadata = _Metadata()
+
+
+def _output_text(output: _Output) -> str:
+    if output.ename:
+        return f"{output.ename}: {output.evalue}"
+    texts = (output.data[name] for name in ("text/markdown", "text/plain") if name in output.data)
+    return _OVERWRITTEN.sub("", _COLOUR.sub("", output.text or str(_joined(next(texts, "")))))
+
+
+def _write_outputs(outputs: list[_Output], writer: Writer) -> str:
+    """Returns the whole text if some of it was left out."""
+    text = "\n".join(filter(None, (_output_text(output).rstrip().lstrip("\n") for output in outputs)))
+    shown = "\n".join(text[:_OUTPUT_CHARS].split("\n")[:_OUTPUT_LINES])
+    if shown != text and outputs[-1].ename:
+        shown += f"\n…\n{_output_text(outputs[-1])[:_OUTPUT_CHARS]}"
+    if text:
+        writer.write("Output:" if shown == text else f"Output, cut from {len(text)} characters:")
+        writer.write(code_block(shown), "\n")
+    unshown = [name for each in outputs for name in each.data if name.startswith("image/") or not _output_text(each)]
+    if unshown:
+        writer.write(f"(Output not shown: {one_line(', '.join(dict.fromkeys(unshown)), 100)})")
+    return "" if shown == text else text
+
+
+def read_notebook(job: Job) -> Document:
+    try:
+        notebook = _Notebook.model_validate(json.loads(decode(job.body.data, job.body.charset), strict=False))
+    except ValidationError:
+        document = unparsed(job, "a notebook of format 4", "its cells are missing or of another shape")
+        document.is_json = True
+        return document
+    except (ValueError, RecursionError) as error:
+        return unparsed(job, "a valid notebook", json_fault(error))
+    language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language
+    language = language.lower() if re.fullmatch(r"[\w+#-]{1,30}", language) else ""
+    writer, left_out = Writer(), []
+    for cell in notebook.cells:
+        if source := cell.source.rstrip().lstrip("\n"):
+            if cell.cell_type == "markdown":
+                writer.include(markdown_document(source))
+            else:
+                writer.write(code_block(source, language if cell.cell_type == "code" else ""))
+        left_out.append(_write_outputs(cell.outputs, writer))
+    if not writer.length:
+        writer.write("(The notebook is empty.)")
+    document = writer.document()
+    titles = (document.content[span.inner_start : span.inner_end] for span in document.spans if span.kind is Markup.H1)
+    document.title, document.left_out = next(titles, ""), "\n\n".join(filter(None, left_out))
+    return document
