@@ -43,7 +43,7 @@ def main() -> None:
     parsed = feedparser.parse(body, response_headers=headers, sanitize_html=False, resolve_relative_uris=False)
     fault = parsed.get("bozo_exception")
     reply = {
-        "is_feed": bool(parsed.get("version")),
+        "is_feed": bool(parsed.get("version") and (parsed.entries or parsed.feed.get("title"))),
         "fault": fault.getMessage() if isinstance(fault, xml.sax.SAXException) else "",
         "head": _entry(parsed.feed),
         "entries": [_entry(entry) for entry in parsed.entries],
