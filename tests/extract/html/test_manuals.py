@@ -46,3 +46,12 @@ def test_the_content_element_is_kept_whole(html):
 def test_definitions_are_terms(html, term):
     document = read(html, extractor="full")
     assert [document.content[span.start : span.end] for span in document.spans if span.kind is Markup.TERM] == [term]
+
+
+def test_a_rendered_api_reference_keeps_its_paths_and_samples():
+    sample = "{<ul><li><div>a: [<ul><li><div>1</div></ul>]</div></ul>}"
+    html = (
+        "<link rel=service-desc href=api.json><aside>Menu</aside><button><span>get</span><span>/lids</span></button>"
+        f"<div class=redoc-json><code>{sample}</code></div>"
+    )
+    assert read(html).content == "get /lids\n\n```\n{\n  a: [\n    1\n  ]\n}\n```"

@@ -60,6 +60,8 @@ _GENERATORS = (
     _Generator("docsify", "article.markdown-section", f".docsify-pagination-container, {_NAVIGATION}"),
     _Generator("Redoc", ".redoc-wrap .api-content"),
     _Generator("Swagger UI", "div.swagger-ui", ".topbar", ".swagger-ui .opblock"),
+    # The browser adds this link to a page that was drawn from an OpenAPI file, and leaves no script in it.
+    _Generator("OpenAPI viewers", "body", f"aside, {_NAVIGATION}", "html:not(:has(script)) link[rel~=service-desc]"),
 )
 
 

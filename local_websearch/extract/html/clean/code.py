@@ -1,7 +1,7 @@
 """Code blocks: the exact text and its language, whatever the highlighter."""
 
 import re
-from itertools import islice
+from itertools import islice, takewhile
 
 from turbohtml import Element, Text
 
@@ -77,6 +77,17 @@ def gather_code(body: Element) -> None:
             code.tag = "div"
         elif _is_block_of_code(code):
             code.wrap(new("pre"))
+
+
+def indent_json_trees(body: Element) -> None:
+    """Redoc draws a JSON sample as nested lists, which a style sheet indents."""
+    for level in paced(body.select(".redoc-json ul")):
+        depth = sum(
+            parent.tag == "ul" for parent in takewhile(lambda box: not box.has_class("redoc-json"), parents(level))
+        )
+        for line in level.select(":scope > li > div"):
+            line.insert(0, Text("  " * (depth + 1)))
+        level.insert_after(Text("  " * depth))
 
 
 def _is_code_without_pre(element: Element) -> bool:

@@ -43,6 +43,7 @@ _CLEANING_PASSES = (
     notes.mark_footnotes,
     gutters.unwrap_gutter_tables,
     code.gather_code,
+    code.indent_json_trees,
     _tidy_code_blocks,
     idioms.drop_controls,
     idioms.mark_signatures,

@@ -9,7 +9,7 @@ from local_websearch.extract import markup
 from local_websearch.extract.document import Document, Markup
 from local_websearch.extract.html.clean.code import language_of
 from local_websearch.extract.html.dom import HEADINGS, squeeze
-from local_websearch.extract.html.render.definitions import definitions
+from local_websearch.extract.html.render.definitions import definitions, named_items
 from local_websearch.extract.html.render.inline import Links, inline_markdown
 from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout, TableRow
 
@@ -28,6 +28,8 @@ def render(layout: Layout, kept: list[bool], links: Links, title: str = "") -> D
         for number in terms:
             writer.out.cover(Markup.TERM, offsets[number], ends[number])
         writer.out.cover(Markup.DEFINITION, offsets[terms[0]], ends[end])
+    for first, last in named_items(layout, kept):
+        writer.out.cover(Markup.DEFINITION, offsets[first], ends[last])
     for name, offset in sorted([*_anchors(layout, offsets), *writer.row_anchors], key=lambda anchor: anchor[1]):
         # GitHub prefixes the ids in user content, and a script sends the bare fragment there.
         writer.out.anchors.setdefault(name.removeprefix("user-content-"), offset)

@@ -76,7 +76,7 @@ class _Splitter:
                     self.read_box(node, tag, role)
                 else:
                     if previous in _SIDE_BY_SIDE and tag in _SIDE_BY_SIDE:
-                        self.part_neighbours(node, tag != "span" and previous != "span")
+                        self.part_neighbours(node, self.buttons_open > 0 or "span" not in (tag, previous))
                     self.read_inline(node, tag, role)
                 previous = tag
 
