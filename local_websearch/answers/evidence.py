@@ -73,7 +73,11 @@ class Pack:
 
 
 def numbered(evidence: list[Evidence]) -> list[str]:
-    return [f"[{number}] {each.label}\n{each.text}" for number, each in enumerate(evidence, 1)]
+    """Each with its whole address, so that it stands alone."""
+    return [
+        f"[{number}] {place(each.excerpt.passage, None, has_url=True)}\n{each.text}"
+        for number, each in enumerate(evidence, 1)
+    ]
 
 
 def synthesise(question: str, evidence: list[Evidence], call: Call) -> tuple[str | None, list[str]]:

@@ -48,7 +48,8 @@ def _within(structure: Structure, question: str, size: int) -> tuple[str, int]:
     return text, sum(each.passage.end - each.passage.start for each in excerpts)
 
 
-def smart_answer(structure: Structure, question: str, call: Call) -> SmartAnswer:
+def smart_answer(structure: Structure, question: str, call: Call, seconds: float) -> SmartAnswer:
+    """`seconds` is for choosing what the model sees. It has its own time to answer."""
     if not (model := choose_model(call.config, call.model)):
         why = "no model is configured" if call.settings.smart_query_enabled else "smart_query_enabled is off"
         return SmartAnswer(None, [f"smart_query was not answered: {why}."])
@@ -56,7 +57,7 @@ def smart_answer(structure: Structure, question: str, call: Call) -> SmartAnswer
 
     def material(size: int) -> str:
         nonlocal kept
-        text, kept = _within(structure, question, size)
+        text, kept = call.deadline.within(seconds).run(lambda: _within(structure, question, size), "ranking the page")
         return text
 
     call.progress(f"Asking {model.name}")

@@ -58,6 +58,17 @@ class _QueryCommand(click.Command):
         return super().parse_args(ctx, args)
 
 
+def _as_batch(urls: tuple[str, ...], arguments: dict[str, Any]) -> dict[str, Any]:
+    """A focus that is the only question is ranked across the pages, under one cap. All else is for each page."""
+    from local_websearch.tools.batch_web_fetch import TypedRequests
+
+    is_shared = arguments.get("focus") and not arguments.keys() & {"find_text", "smart_query"}
+    shared: dict[str, Any] = {
+        name: arguments.pop(name) for name in ("focus", "max_chars") if is_shared and name in arguments
+    }
+    return {"requests": TypedRequests({"url": url, **arguments} for url in urls), **shared}
+
+
 def tool_command(entry: Entry) -> click.Command:
     fields = registry.load(entry.name).request.model_fields
     is_query = entry.argument == "query"
@@ -67,7 +78,7 @@ def tool_command(entry: Entry) -> click.Command:
         if is_query or len(words) == 1:
             arguments[entry.argument] = " ".join(words)
         elif name == "web_fetch":
-            name, arguments = "batch_web_fetch", {"requests": [{"url": url, **arguments} for url in words]}
+            name, arguments = "batch_web_fetch", _as_batch(words, arguments)
         else:
             raise click.UsageError("Give one URL.")
         return run_and_print(name, lambda: arguments, flags, as_json=as_json, bare=bare)

@@ -1,8 +1,9 @@
-"""A text split at blank lines and reduced to bare words, which is the form that fuzzy search scans."""
+"""A text split at blank lines, or at every line, and reduced to bare words, the form that fuzzy search scans."""
 
 import re
-from itertools import pairwise
+from itertools import chain, pairwise
 
+from local_websearch.deadline import paced
 from local_websearch.passages.words import fold, unspaced_pattern
 
 _LONGEST_CHUNK = 2000
@@ -38,14 +39,15 @@ def located_words(text: str, offset: int) -> list[tuple[int, int, str]]:
 
 
 class Chunks:
-    def __init__(self, content: str) -> None:
+    def __init__(self, content: str, *, by_line: bool = False) -> None:
         self.edges = edges = [0]
-        for edge in [*(gap.end() for gap in re.finditer(r"\n(?:[ \t\r]*+\n)++", content)), len(content)]:
+        gaps = re.finditer("\n" if by_line else r"\n(?:[ \t\r]*+\n)++", content)
+        for edge in paced(chain((gap.end() for gap in gaps), [len(content)])):
             while edge - edges[-1] > _LONGEST_CHUNK:
                 low, high = edges[-1] + _LONGEST_CHUNK // 2, edges[-1] + _LONGEST_CHUNK
                 edges.append(content.rfind("\n", low, high) + 1 or content.rfind(" ", low, high) + 1 or high)
             edges.append(edge)
-        self.texts = [bare(content[start:end]) for start, end in pairwise(edges)]
+        self.texts = [bare(content[start:end]) for start, end in paced(pairwise(edges))]
         self.vocabulary: set[str] = set()
-        for text in self.texts:
+        for text in paced(self.texts):
             self.vocabulary.update(text.split())

@@ -11,9 +11,14 @@ from local_websearch.text import one_line, quoted, shown_url
 _LONGEST_ANCHOR, _LONGEST_STEP, _MAX_STEPS = 200, 60, 4
 
 
+def fragment_for(structure: Structure, anchor: str) -> str:
+    # A URL that has a fragment already is a script's route, and can take no other.
+    is_usable = 0 < len(anchor) < _LONGEST_ANCHOR and "#" not in structure.url
+    return f"#{quote(anchor, safe='=:/(),', errors='replace')}" if is_usable else ""
+
+
 def _fragment(passage: Passage) -> str:
-    anchor = passage.anchor
-    return f"#{quote(anchor, safe='=:/(),', errors='replace')}" if 0 < len(anchor) < _LONGEST_ANCHOR else ""
+    return fragment_for(passage.structure, passage.anchor)
 
 
 def passage_details(passage: Passage) -> dict[str, Any]:

@@ -108,6 +108,15 @@ class Entries:
             entry = entry.parent
         return entry
 
+    def reach(self, entry: Entry) -> int:
+        """Its end; or where it is a label with nothing under it, that of the entry whose text it shares."""
+        for _ in range(_DEEPEST):
+            following = self.between(entry.end, entry.end + 1)
+            if self._has_text(entry.body, entry.end) or not following or entry.kind in (Markup.ROW, Markup.TERM):
+                break
+            entry = following[0]
+        return entry.end
+
     def between(self, start: int, end: int) -> list[Entry]:
         """The block entries that start in that part of the content."""
         return self.blocks[bisect_left(self.blocks, start, key=_START) : bisect_left(self.blocks, end, key=_START)]

@@ -47,7 +47,10 @@ def _touch(one: Passage, other: Passage) -> bool:
     if one.structure is not other.structure:
         return False
     shared = min(one.end, other.end) - max(one.start, other.start)
-    return shared > 0 or (shared == 0 and one.entry is other.entry)
+    if shared or one.entry is not other.entry:
+        return shared > 0
+    # Two pages of a PDF are cited apart.
+    return bool(other.name) or not one.structure.page_starts or one.anchor == other.anchor
 
 
 def fit(ranked: Iterable[Passage], budget: Budget, label: Label, *, whole: bool = False) -> list[Excerpt]:

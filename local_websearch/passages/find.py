@@ -1,13 +1,16 @@
 """Finding strings in a Document's complete text."""
 
+import re
 from bisect import bisect_right
 from functools import cached_property
 from heapq import nlargest
 from typing import Literal, NamedTuple
 
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.document import Document
 from local_websearch.passages.fuzzy import ALL_WORDS, FuzzyIndex, Match
-from local_websearch.passages.names import SPELLED, Names
+from local_websearch.passages.lines import defined_in_lines
+from local_websearch.passages.names import SPELLED, Name, Names, asked_name
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.words import lowered
 
@@ -17,6 +20,7 @@ _MAX_MATCHES = 1000
 _MAX_DEFINITIONS = 50
 _DEFINITION_SCORE = 2
 _LONGEST_SIGNATURE = 300
+_FLAG = re.compile(r"--?[A-Za-z][\w-]*")
 
 
 class Finding(NamedTuple):
@@ -38,9 +42,17 @@ def _literal(text: str, needle: str) -> tuple[list[Match], int]:
     return matches, text.count(needle) if len(matches) == _MAX_MATCHES else len(matches)
 
 
+def _flags(text: str, flag: str) -> tuple[list[Match], int]:
+    """`-S` is not `-s`, nor the start of `--Since`."""
+    spans = [
+        found.span() for found in paced(re.finditer(rf"{re.escape(flag)}(?<![\w-]{re.escape(flag)})(?![\w-])", text))
+    ]
+    return [Match(*span, (span,), 1.0) for span in spans[:_MAX_MATCHES]], len(spans)
+
+
 class _Finder:
     def __init__(self, structure: Structure) -> None:
-        self._content, self._names = structure.content, Names(structure)
+        self._structure, self._content, self._names = structure, structure.content, Names(structure)
 
     @cached_property
     def _lowered(self) -> str:
@@ -48,29 +60,39 @@ class _Finder:
 
     @cached_property
     def _index(self) -> FuzzyIndex:
-        return FuzzyIndex(self._content)
+        return FuzzyIndex(self._content, by_line=self._structure.document.is_list)
+
+    def _named(self, query: str) -> list[tuple[Name, float]]:
+        """Closest first, and one for each place."""
+        named = self._names.named(query, typos=1)
+        if max(named.values(), default=0) < SPELLED:
+            named |= dict.fromkeys(defined_in_lines(self._structure, asked_name(query)), 1.0)
+        best: dict[int, tuple[Name, float]] = {}
+        for name in nlargest(_MAX_DEFINITIONS, named, key=named.__getitem__):
+            best.setdefault(name.start, (name, named[name]))
+        return list(best.values())
 
     def _with_definitions(self, query: str, matches: list[Match], *, has_literal: bool) -> list[Match]:
         """A name's definition outranks its mentions, even where the text shows only the name's last part."""
-        named: dict[int, float] = {}
-        for name, closeness in self._names.named(query, typos=1).items():
-            named[name.start] = max(closeness, named.get(name.start, 0))
         definitions = []
-        for start in nlargest(_MAX_DEFINITIONS, named, key=named.__getitem__):
-            end = start + len(self._content[start : start + _LONGEST_SIGNATURE].partition("\n")[0])
+        for name, closeness in self._named(query):
+            start = name.start
+            line = self._content[start : start + _LONGEST_SIGNATURE].partition("\n")[0]
+            end = start + len(line) if name.is_item else max(start + len(line), self._structure.entries.at(start).body)
             inside = [match for match in matches if start <= match.start < end]
-            if inside or named[start] > SPELLED or not has_literal:
+            if inside or closeness > SPELLED or not has_literal:
                 matches = [match for match in matches if not start <= match.start < end]
-                spans = tuple(span for match in inside for span in match.spans) or ((start, end),)
-                end = max(end, *(match.end for match in inside)) if inside else end
-                definitions.append(Match(start, end, spans, _DEFINITION_SCORE + named[start]))
+                spans = tuple(span for match in inside for span in match.spans) or ((start, start + len(line)),)
+                end = max(start + len(line), *(stop for _, stop in spans))
+                definitions.append(Match(start, end, spans, _DEFINITION_SCORE + closeness, definition_end=name.end))
         return definitions + matches
 
     def _fuzzy(self, query: str) -> Finding:
-        literal, literal_total = _literal(self._lowered, lowered(query.strip()))
+        flags = _flags(self._content, query.strip()) if _FLAG.fullmatch(query.strip()) else ([], 0)
+        literal, literal_total = flags if flags[1] else _literal(self._lowered, lowered(query.strip()))
         loose: list[Match] = []
         unlisted = literal_total - len(literal)
-        if not unlisted:
+        if not unlisted and not flags[1]:
             skipped = {bisect_right(self._index.chunks.edges, match.start) - 1 for match in literal}
             loose, unlisted = self._index.search(query, skipped)
             together = [match for match in loose if not match.is_scattered]
@@ -94,9 +116,10 @@ class _Finder:
 def find(structure: Structure, queries: list[str], mode: FindMode) -> list[Finding]:
     """What the content lacks, or has only roughly, is looked for in what extraction left out."""
     content = _Finder(structure)
-    left_out = _Finder(Structure(Document(structure.document.left_out, is_markdown=False)))
+    left_out = _Finder(Structure(Document(structure.document.left_out)))
     findings = []
     for query in dict.fromkeys(queries):
+        checkpoint()
         finding = content.find(query, mode)
         if structure.document.left_out and (not finding.matches or finding.is_approximate):
             other = left_out.find(query, mode)

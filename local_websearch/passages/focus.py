@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from local_websearch.passages.candidates import candidates
+from local_websearch.passages.lines import defined_in_lines
 from local_websearch.passages.lookup import Defined, definitions
-from local_websearch.passages.names import Names
+from local_websearch.passages.names import Names, key
 from local_websearch.passages.rank import Scored, rank
 from local_websearch.passages.split import Passage, split
 from local_websearch.passages.structure import Structure
@@ -61,7 +62,7 @@ def best(ranked: Sequence[Scored], pages: Pages) -> Iterator[Passage]:
     first = list(located(strong[:_WIDENED], pages))
     yield from first
     for passage in first:
-        yield from _context(passage)
+        yield from () if passage.structure.document.is_list else _context(passage)
     yield from located(strong[_WIDENED:], pages)
 
 
@@ -74,9 +75,10 @@ class Ranking:
         self._ranked = rank(found, Question(query), standing=lambda page: standing[page] if standing else 1.0)
         self._defined = definitions(query, self._lookup, self._ranked)
 
-    def _lookup(self, spelling: str) -> Iterator[Defined]:
-        for page, names in enumerate(self._names):
-            yield from (Defined(page, name, self._structures[page].document.title) for name in names.spelled(spelling))
+    def _lookup(self, asked: str) -> Iterator[Defined]:
+        for page, (structure, names) in enumerate(zip(self._structures, self._names, strict=True)):
+            found = names.spelled(key(asked)) or defined_in_lines(structure, asked)
+            yield from (Defined(page, name, structure.document.title) for name in found)
 
     def definitions(self) -> list[Passage]:
         return list(defining(self._defined, self._structures.__getitem__))

@@ -8,6 +8,7 @@ from local_websearch.passages.structure import Structure, slug
 from local_websearch.passages.words import lowered
 
 _LEAD_CHARS = 200
+_GAP = re.compile(r"(?:[ \t\r>]*+\n)++")
 
 
 def _line_start(content: str, number: int) -> int | None:
@@ -48,3 +49,13 @@ def anchor_offset(structure: Structure, fragment: str) -> int | None:
         found = re.search(rf"""\b(?:id|name)=["']?{re.escape(name)}["'\s>]""", content, re.IGNORECASE)
         start = found.start() if found else -1
     return max(start - _LEAD_CHARS, content.rfind("\n", 0, start) + 1) if start >= 0 else None
+
+
+def entry_end(structure: Structure, offset: int) -> int | None:
+    """Where the row, list item, definition or section at that offset gives way to the next block, if it is in one."""
+    entries = structure.entries
+    entry = entries.at(offset)
+    if offset not in (start for start, _ in entry.labels):
+        entry = next((item for item in entries.items if item.start == offset), entry)
+    gap = _GAP.match(structure.content, end := entries.reach(entry))
+    return (gap.end() if gap else end) if entry.parent else None

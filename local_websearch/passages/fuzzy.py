@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.passages.chunks import Chunks, bare, located_words
 from local_websearch.passages.words import STOP_WORDS, unspaced_pattern
 
@@ -29,6 +30,8 @@ class Match(NamedTuple):
     score: float
     # Whether more lies between its words than in them.
     is_scattered: bool = False
+    # Where the definition ends, if it is the start of one.
+    definition_end: int = 0
 
 
 class _Query(NamedTuple):
@@ -52,15 +55,16 @@ def _pair(first: str, second: str) -> str:
 
 
 class FuzzyIndex:
-    def __init__(self, content: str) -> None:
+    def __init__(self, content: str, *, by_line: bool = False) -> None:
         self._content = content
-        self.chunks = Chunks(content)
+        self.chunks = Chunks(content, by_line=by_line)
         self._word_list = list(self.chunks.vocabulary)
 
     def _near(self, word: str) -> list[str]:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
+        checkpoint()
         is_known = word in self.chunks.vocabulary
         if word.isdigit() or len(word) < (5 if is_known else 3):
             return []
@@ -104,7 +108,7 @@ class FuzzyIndex:
 
     def _coverages(self, query: _Query) -> Iterator[tuple[int, float]]:
         variants = set(query.variants)
-        for index, text in enumerate(self.chunks.texts):
+        for index, text in enumerate(paced(self.chunks.texts)):
             credits = dict.fromkeys(filter(text.__contains__, query.pairs), 1.0)
             for variant in variants.intersection(text.split()) if variants else ():
                 word, credit = query.variants[variant]
@@ -129,7 +133,8 @@ class FuzzyIndex:
         good = [index for index, each in coverages.items() if each > best - _COVERAGE_SLACK and index not in skipped]
         if len(good) > _MAX_LOCATED:
             phrase = " ".join(bare(text).split())
-            good.sort(key=lambda index: (phrase not in " ".join(self.chunks.texts[index].split()), -coverages[index]))
+            with_phrase = {index for index in paced(good) if phrase in " ".join(self.chunks.texts[index].split())}
+            good.sort(key=lambda index: (index not in with_phrase, -coverages[index]))
         matches = [match for index in good[:_MAX_LOCATED] if (match := self._locate(index, query))]
         return sorted(matches, key=lambda match: -match.score), len(good[_MAX_LOCATED:])
 

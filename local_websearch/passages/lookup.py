@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from local_websearch.passages.names import Name, asked_name, closeness, is_code_like, key
+from local_websearch.passages.names import Name, asked_name, closeness, is_code_like
 from local_websearch.passages.rank import Scored
 from local_websearch.passages.terms import Question
 from local_websearch.passages.words import terms
@@ -20,9 +20,13 @@ class Defined(NamedTuple):
     title: str
 
 
-def _spelled(query: str, lookup: Callable[[str], Iterable[Defined]]) -> dict[Defined, float]:
+# A name as it was asked for -> the definitions with its key.
+Lookup = Callable[[str], Iterable[Defined]]
+
+
+def _spelled(query: str, lookup: Lookup) -> dict[Defined, float]:
     asked = asked_name(query)
-    if found := {each: closeness(asked, each.name) for each in lookup(key(asked))}:
+    if found := {each: closeness(asked, each.name) for each in lookup(asked)}:
         return found
     # As in `git log -S`: one name, and words that only say where it is.
     words = query.split()
@@ -30,14 +34,14 @@ def _spelled(query: str, lookup: Callable[[str], Iterable[Defined]]) -> dict[Def
         rest = {term for other in words if asked_name(other) != word for term in Question(other).terms}
         found |= {
             each: closeness(word, each.name)
-            for each in lookup(key(word))
+            for each in lookup(word)
             if rest <= {*terms(each.title), *terms(each.name.text), "option", "flag"}
         }
     return found
 
 
-def definitions(query: str, lookup: Callable[[str], Iterable[Defined]], ranked: Sequence[Scored]) -> list[Defined]:
-    """Best first. `lookup` gives the names with a key, and the ranking decides between equals."""
+def definitions(query: str, lookup: Lookup, ranked: Sequence[Scored]) -> list[Defined]:
+    """Best first. The ranking decides between equals."""
     found = _spelled(query, lookup)
     best = max(found.values(), default=0)
     scores = {(each.page, each.start): each.score for each in ranked} if found else {}

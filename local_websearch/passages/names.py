@@ -18,7 +18,7 @@ _MAX_PARTS, _LONGEST_LABEL, _LONGEST_NAME = 6, 300, 80
 _NOT_WORD = re.compile(r"\W+")
 _SEPARATOR = re.compile(r"\.|::?|->")
 _FLAG = re.compile(r"(?<![\w<=-])--?(?:\[no-\])?[A-Za-z0-9?][\w-]*")
-_VERSION = re.compile(r"(?<![\w.])[vV]?(\d+(?:\.\d+)+(?:-?[a-z]+\.?\d*)?)(?![\w]|\.\d)")
+VERSION = re.compile(r"(?<![\w.])[vV]?(\d+(?:\.\d+)+(?:-?[a-z]+\.?\d*)?)(?![\w]|\.\d)")
 _NAME = r"[\w$@][\w$.:<>*/-]*"
 # A signature: what comes before the name is a keyword or a type.
 _CALL = re.compile(rf"(?:[\w:*&]+[ *&]+){{0,5}}?({_NAME})(?:\(| \( | \(\))")
@@ -52,21 +52,21 @@ def asked_name(query: str) -> str:
     name = query.strip(" \t\r\n`'\"")
     if flag := re.fullmatch(r"(--?[\w?][\w-]*)(?:[=<\[]\S*| <\S+>)?", name):
         return flag[1]
-    if version := _VERSION.fullmatch(re.sub(r"(?i)^(?:version|release) ", "", name)):
+    if version := VERSION.fullmatch(re.sub(r"(?i)^(?:version|release) ", "", name)):
         return version[1]
     return re.sub(r"(?<=\w)\(.*", "", name, flags=re.S)
 
 
 def key(name: str) -> str:
     """What must be equal in two spellings of a name. Case matters in a flag, and dots in a version."""
-    return name if name[:1] == "-" or _VERSION.fullmatch(name) else _NOT_WORD.sub("", fold(name))
+    return name if name[:1] == "-" or VERSION.fullmatch(name) else _NOT_WORD.sub("", fold(name))
 
 
 def keys(name: str) -> list[str]:
     """Of the name, and of each shorter way to ask for it: its dotted endings, or a long flag without dashes."""
     if name[:1] == "-":
         return [name, key(name[2:])] if name[:2] == "--" else [name]
-    if _VERSION.fullmatch(name):
+    if VERSION.fullmatch(name):
         return [name]
     pieces = list(map(key, _SEPARATOR.split(name)[-_MAX_PARTS:]))
     return [spelling for first in range(len(pieces)) if (spelling := "".join(pieces[first:]))]
@@ -84,8 +84,8 @@ def label_names(label: str, *, is_heading: bool = False) -> Iterator[str]:
             yield from dict.fromkeys([flag.replace("[no-]", ""), flag.replace("[no-]", "no-")])
         return
     label = _NUMBERING.sub("", label)
-    if is_heading or _VERSION.match(label):
-        yield from _VERSION.findall(label)
+    if is_heading or VERSION.match(label):
+        yield from VERSION.findall(label)
     if call := _CALL.match(label):
         yield call[1]
         # As in CMake's `string(REPLACE ...)`.
@@ -121,7 +121,7 @@ class Names:
         entries = self._structure.entries
         for is_item, some in ((False, entries.blocks), (True, entries.items)):
             for entry in paced(some):
-                yield from (Name(text, entry.start, entry.end, is_item) for text in self.of(entry))
+                yield from (Name(text, entry.start, entries.reach(entry), is_item) for text in self.of(entry))
 
     @cached_property
     def _known(self) -> dict[Entry, list[str]]:
@@ -149,7 +149,7 @@ class Names:
         wanted = key(asked)
         found = [wanted] if wanted in self._spellings else []
         # One letter or digit more, and a short flag or a version is another.
-        if not found and typos and len(wanted) > 1 + 2 * (wanted[:1] == "-") and not _VERSION.fullmatch(wanted):
+        if not found and typos and len(wanted) > 1 + 2 * (wanted[:1] == "-") and not VERSION.fullmatch(wanted):
             from rapidfuzz import process
             from rapidfuzz.distance import OSA
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from local_websearch.deadline import paced
 from local_websearch.passages.candidates import Candidate
 from local_websearch.passages.terms import Question
+from local_websearch.passages.words import terms
 
 # BM25's k1 and b, and the terms in a usual passage.
 _SATURATION, _LENGTH_WEIGHT, _USUAL_LENGTH = 1.2, 0.5, 60
@@ -78,3 +79,10 @@ def rank(
         if score:
             ranked.append(Scored(score * standing(each.page), each.page, each.start, each.end))
     return sorted(ranked, key=lambda each: -each.score)
+
+
+def rank_texts(texts: Iterable[tuple[str, str, str]], query: str) -> list[tuple[int, float]]:
+    """For what is not a passage. Each text comes with its label and its path; returns places and scores."""
+    analysed = ([" ".join(terms(part)) for part in parts] for parts in texts)
+    found = (Candidate(0, at, at, -1, body, label, path, "", "") for at, (body, label, path) in enumerate(analysed))
+    return [(each.start, each.score) for each in rank(found, Question(query))]

@@ -1,5 +1,6 @@
 """Splitting a Document into passages: a paragraph or a few, never across a heading or a definition."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,6 +10,7 @@ from local_websearch.passages.entries import Entry
 from local_websearch.passages.names import Name
 from local_websearch.passages.structure import Structure
 
+_LINE = re.compile(r"[^\n]+\n?")
 _TARGET_CHARS = 350
 _LONGEST_LIST, _LONGEST_BLOCK, _SHORTEST_REST = 900, 1600, 100
 
@@ -42,6 +44,8 @@ class Passage:
     def anchor(self) -> str:
         """Its entry's, or that of the nearest entry round it; failing those, the nearest above."""
         anchors = self.structure.anchors_by_offset
+        if self.structure.page_starts:
+            return self.structure.anchor_at(self.start)[1]
         starts = (start for entry in reversed(self.entry.lineage()) for start, _ in [(entry.start, 0), *entry.labels])
         return next(
             (anchors[start][0] for start in starts if start in anchors), self.structure.anchor_at(self.start)[1]
@@ -56,6 +60,9 @@ def _blocks(structure: Structure, start: int, end: int) -> Iterator[tuple[int, i
         longest = _LONGEST_BLOCK if structure.fence_at(first + 1) else _LONGEST_LIST
         while last - first > longest:
             cut = content.find("\n", first + _TARGET_CHARS, min(first + _LONGEST_BLOCK, last - _SHORTEST_REST)) + 1
+            # A record may hold line breaks.
+            if cut and (row := structure.row_at(cut - 1)):
+                cut = content.find("\n", row.end, min(first + _LONGEST_BLOCK, last)) + 1
             if not cut and last - first <= _LONGEST_BLOCK:
                 break
             middle = first + _LONGEST_BLOCK // 2
@@ -68,7 +75,11 @@ def split(structure: Structure, start: int = 0, end: int | None = None) -> list[
     """A passage starts where an entry starts or ends, or where the last one is full."""
     content, entries = structure.content, structure.entries
     end = len(content) if end is None else end
-    edges = {start, end}
+    if structure.document.is_list:
+        lines = paced(_LINE.finditer(content, start, end))
+        return [Passage(structure, *line.span(), entries.page) for line in lines]
+    # A page that begins inside a paragraph ends no passage.
+    edges = {start, end, *(at for at in structure.page_starts if start < at < end and content[at - 2 : at] == "\n\n")}
     for entry in paced(entries.between(start, end)):
         edges |= {entry.start, min(end, entry.end)}
     passages: list[Passage] = []

@@ -113,8 +113,13 @@ class Structure:
     def block_starts(self, start: int = 0, stop: int | None = None) -> Iterator[int]:
         """Where blocks begin, after `start` and up to `stop`."""
         for gap in paced(_BLANK_LINES.finditer(self.content, start, len(self.content) if stop is None else stop)):
-            if not self.fence_at(gap.end()):
+            if not self.fence_at(gap.end()) and not self.row_at(gap.start()):
                 yield gap.end()
+
+    def row_at(self, offset: int) -> Span | None:
+        rows = self.spans[Markup.ROW]
+        index = bisect_right(rows, offset, key=attrgetter("start"))
+        return rows[index - 1] if index and offset < rows[index - 1].end else None
 
     def table_head_at(self, offset: int) -> str:
         """The header and delimiter rows of the table in whose body this line starts."""
@@ -148,6 +153,11 @@ class Structure:
         for name, offset in paced(self.anchors.items()):
             found[offset].append(name)
         return dict(found)
+
+    @cached_property
+    def page_starts(self) -> list[int]:
+        """Where a PDF's pages begin."""
+        return sorted(offset for name, offset in self.document.anchors.items() if name.startswith("page="))
 
     def anchor_at(self, offset: int) -> tuple[int, str]:
         """The nearest anchor at or above the offset, and where it is."""

@@ -9,22 +9,22 @@ from local_websearch.extract.document import Document
 from local_websearch.providers.base import Hit
 from local_websearch.providers.chain import Found
 from local_websearch.show.output import note_lines, truncation
-from local_websearch.text import byte_size, cut_to_bytes, duration
+from local_websearch.text import byte_size, cut_to_bytes, duration, one_line, printable, shown_url
 
 _CUT_LINE_BYTES = 120
 
 
 def _entry(number: int, hit: Hit) -> str:
     facts = {
-        "image": hit.image_url,
-        "page" if hit.image_url else "url": hit.url if hit.url != hit.image_url else None,
+        "image": shown_url(hit.image_url or ""),
+        "page" if hit.image_url else "url": shown_url(hit.url) if hit.url != hit.image_url else None,
         "size": hit.width and hit.height and f"{hit.width}x{hit.height}",
-        "date": hit.date,
+        "date": one_line(hit.date or "", 60),
         # Indented, a snippet's lines can't pass for another result or for a line of ours.
-        "desc": hit.snippet.replace("\n", "\n     "),
+        "desc": "\n     ".join(printable(hit.snippet).splitlines()),
     }
     lines = [
-        f"{number}. {hit.title or '(no title)'}",
+        f"{number}. {one_line(hit.title) or '(no title)'}",
         *(f"   {name}: {value}" for name, value in facts.items() if value),
     ]
     return "\n".join(lines)

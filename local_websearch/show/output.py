@@ -1,15 +1,23 @@
 """Writing the text that a model sees."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from local_websearch.text import byte_size, one_line, printable
+from local_websearch.text import byte_size, one_line, printable, quoted
 
 
 def note_lines(notices: Iterable[str]) -> list[str]:
     return [f"Note: {one_line(notice, 600)}" for notice in notices]
+
+
+def shown_type(media_type: str) -> str:
+    """A server can send any words as a type."""
+    return (
+        media_type if re.fullmatch(r"(?:[\w.+-]{1,30}/[\w.+-]{1,100})?", media_type, re.A) else quoted(media_type, 60)
+    )
 
 
 class Output:

@@ -28,13 +28,17 @@ class Listing:
         self.excerpts, self._has_all_links = with_links(self.excerpts, budget.less("".join(self._entries())))
 
     def _label(self, passage: Passage, first: Passage | None) -> str:
-        has_url = not (self._is_one_page or first)
-        where = place(passage, first, has_url=has_url)
-        is_placed = passage.anchor and passage.structure.anchors[passage.anchor] >= passage.entry.start
-        return self._output.marker_line(f"{where} offset {passage.start}".lstrip() if not is_placed else where)
+        structure, has_url = passage.structure, not (self._is_one_page or first)
+        if structure.document.is_list and not has_url:
+            return ""
+        # An offset is the only way back to a passage whose entry has no anchor of its own.
+        is_placed = passage.entry.parent and structure.anchors.get(passage.anchor, -1) >= passage.entry.start
+        parts = place(passage, first, has_url=has_url), "" if is_placed else f"offset {passage.start}"
+        return self._output.marker_line(" ".join(filter(None, parts)))
 
     def _entries(self) -> list[str]:
-        return [f"{label}\n{each.text}\n" for label, each in zip(self._labels, self.excerpts, strict=True)]
+        labelled = zip(self._labels, self.excerpts, strict=True)
+        return [f"{label}\n{each.text}\n" if label else f"{each.text}\n" for label, each in labelled]
 
     def write(self) -> None:
         for entry, (passage, _) in zip(self._entries(), self.excerpts, strict=True):
@@ -44,13 +48,16 @@ class Listing:
 
     @property
     def summary(self) -> str:
+        if all(each.passage.structure.document.is_list for each in self.excerpts):
+            return counted(sum(each.text.count("\n") + 1 for each in self.excerpts), "line")
         noun = "definition" if all(each.passage.name for each in self.excerpts) else "passage"
         return counted(len(self.excerpts), noun) + " (no room for some link targets)" * (not self._has_all_links)
 
     @property
     def content(self) -> str:
         """With every link's target."""
-        return "\n\n".join(each.whole for each in self.excerpts)
+        ends = ("\n" if each.passage.structure.document.is_list else "\n\n" for each in self.excerpts)
+        return "".join(each.whole + end for each, end in zip(self.excerpts, ends, strict=True)).rstrip("\n")
 
 
 def passages_result(

@@ -1,92 +1,106 @@
 """From a loaded page and the reading parameters to a Result."""
 
+import re
+from functools import partial
 from typing import Any
 
 from local_websearch.call import Call, Result
+from local_websearch.deadline import Deadline
 from local_websearch.errors import UsageError
 from local_websearch.extract.kinds import is_html_type
 from local_websearch.pages.load import Loaded
-from local_websearch.passages.fragments import anchor_offset, line_range
+from local_websearch.passages.fragments import anchor_offset, entry_end, line_range
 from local_websearch.passages.outline import outline
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget
-from local_websearch.show.output import Output, note_lines, truncation
+from local_websearch.show.output import Output, note_lines, shown_type, truncation
 from local_websearch.show.saving import Saved, save_document
 from local_websearch.show.selections import AnswerSelection, FindSelection, FocusSelection, Selection, WindowSelection
-from local_websearch.text import UNLIMITED, byte_size, duration, one_line
-from local_websearch.tools.base.request import ReadingRequest
+from local_websearch.show.view import View
+from local_websearch.text import UNLIMITED, byte_size, duration, one_line, shown_url
 
 _FIND_CHARS = 20_000
-_OUTLINE_BYTES, _LONG_OUTLINE_BYTES = 1000, 6000
+# After a cut, after a miss, and alone.
+_OUTLINE_BYTES, _MISS_OUTLINE_BYTES, _LONG_OUTLINE_BYTES = 1000, 1500, 6000
 # The header's line on what is shown, and the marker lines around the content.
-_FRAME_BYTES = 200
+_FRAME_BYTES = 240
+_PDF_PAGES = re.compile(r"page=\d+(?:-\d+)?(?:&.*)?", re.I)
 
 
 class Reading:
-    """The slow work is done once, here. `render` is cheap, so that a batch can try several sizes."""
+    """The slow work is done once, here, within the deadline. `render` is cheap, so a batch can try several sizes."""
 
-    def __init__(self, loaded: Loaded, request: ReadingRequest, call: Call, top: tuple[str, ...] = ()) -> None:
-        self._loaded, self._request, self._top = loaded, request, top
+    def __init__(self, loaded: Loaded, view: View, call: Call, deadline: Deadline, top: tuple[str, ...] = ()) -> None:
+        self._loaded, self._view, self._top = loaded, view, top
         self._snapshot = snapshot = loaded.snapshot
-        self._structure = Structure(snapshot.document)
+        self.structure = Structure(snapshot.document, snapshot.url)
         self._details: dict[str, Any] = {}
         self._notices = [*loaded.notices, *snapshot.document.notices]
+        self._selections: list[Selection] = []
+        # Where the fragment's section or definition ends.
+        self._entry_end: int | None = None
         if snapshot.file:
-            self._selections = []
             self._saved = Saved(snapshot.file, {"raw": str(snapshot.file)})
         else:
-            self._selections = self._select(call)
-            self._saved = save_document(snapshot.document, snapshot.content_hash)
+            # An old copy that stands in for a download which used all the time gets a moment of its own.
+            seconds = deadline.remaining() if loaded.age is None else max(1.0, deadline.remaining())
+            is_answered = bool(view.smart_query) and self._answer(call, seconds)
+            # The model's time is its own.
+            if view.smart_query or seconds > deadline.remaining() + 0.1:
+                deadline = call.deadline.within(max(1.0, seconds))
+            self._saved = deadline.run(partial(self._select, is_answered=is_answered), "looking through the page")
         self._saved.paths |= {"raw": str(snapshot.original)} if snapshot.original else {}
         self._notices += self._saved.notices
-        if not self._selections and not self._saved.main:
-            self._selections = [self._window()]
 
-    def _select(self, call: Call) -> list[Selection]:
-        request = self._request
-        selections: list[Selection] = []
-        topics = [request.focus] if request.focus else []
-        is_unanswered = False
-        if request.smart_query:
-            from local_websearch.answers.smart_query import smart_answer
+    def _answer(self, call: Call, seconds: float) -> bool:
+        from local_websearch.answers.smart_query import smart_answer
 
-            smart = smart_answer(self._structure, request.smart_query, call)
-            self._notices += smart.notices
-            self._details["smart_query"] = {"answered": bool(smart.text), **smart.details}
-            if smart.text:
-                selections.append(AnswerSelection(smart.text, smart.details["model"]))
-            else:
-                topics.append(request.smart_query)
-                is_unanswered = True
-        if topics:
-            focus = FocusSelection(self._structure, " ".join(topics), self._snapshot.url)
+        smart = smart_answer(self.structure, self._view.smart_query or "", call, seconds)
+        self._notices += smart.notices
+        self._details["smart_query"] = {"answered": bool(smart.text), **smart.details}
+        if smart.text:
+            self._selections.append(AnswerSelection(smart.text, smart.details["model"]))
+        return bool(smart.text)
+
+    def _select(self, *, is_answered: bool) -> Saved:
+        view, selections = self._view, self._selections
+        is_unanswered = bool(view.smart_query) and not is_answered
+        if topic := " ".join(filter(None, [view.focus, view.smart_query if is_unanswered else ""])):
+            focus = FocusSelection(self.structure, topic)
             if focus.passages:
                 selections.append(focus)
                 self._notices += ["These are the page's most relevant passages instead."] * is_unanswered
             else:
+                self._details["passages"] = []
                 self._notices.append("No passage shares a word with the question. Try other words, or find_text.")
-        if request.find_text:
-            selections.append(FindSelection(self._structure, request.find_text, request.find_mode))
-        if selections and request.offset:
+        if view.find_text:
+            selections.append(FindSelection(self.structure, view.find_text, view.find_mode))
+        if (selections or view.focus) and view.offset:
             self._notices.append("offset was not used: focus, find_text and smart_query cover the whole page.")
-        return selections or ([] if request.output_mode == "file" else [self._window()])
+        saved = save_document(self._snapshot.document, self._snapshot.content_hash)
+        # A request for a summary shares no word with the page either, and is best served by its top.
+        if not selections and not view.focus and (view.output_mode != "file" or not saved.main):
+            selections.append(self._window())
+        return saved
 
     def _window(self) -> WindowSelection:
-        structure, offset, fragment = self._structure, self._request.offset, self._loaded.fragment
-        if offset > len(structure.content):
-            changed = "".join(f" {notice}" for notice in self._loaded.notices)
-            raise UsageError(
-                f"offset {offset} is past the end: the content has {len(structure.content)} characters.{changed}"
-            )
-        if offset or fragment in ("", "top"):
-            return WindowSelection(structure, offset)
+        structure, view, fragment = self.structure, self._view, self._loaded.fragment
+        if view.offset > len(structure.content):
+            past = f"offset {view.offset} is past the end: the content has {len(structure.content)} characters."
+            raise UsageError(" ".join([past, *self._loaded.notices]))
+        # A PDF's reader has already kept only the pages that were asked for.
+        if view.offset or fragment in ("", "top") or (structure.page_starts and _PDF_PAGES.fullmatch(fragment)):
+            return WindowSelection(structure, view.offset)
         # Line numbers mean something only in a file's own text.
         if not is_html_type(self._snapshot.media_type) and (lines := line_range(structure.content, fragment)):
             return WindowSelection(structure, *lines)
         start = anchor_offset(structure, fragment)
-        if start is None:
-            self._notices.append(f"#{one_line(fragment, 80)} is not in the content, so this is the top. Try find_text.")
-        return WindowSelection(structure, start or 0)
+        # A redirect's fragment is the server's words, so it is never repeated.
+        if start is None and fragment == view.fragment:
+            self._notices.append(f"#{shown_url(fragment, 80)} is not in the content, so this is the top. Try focus.")
+        if start is not None and not view.has_own_cap and view.output_mode != "inline":
+            self._entry_end = entry_end(structure, start)
+        return WindowSelection(structure, start or 0, self._entry_end)
 
     def _header(self, shown: str, max_bytes: int) -> list[str]:
         snapshot, age = self._snapshot, self._loaded.age
@@ -96,28 +110,30 @@ class Reading:
         return [
             *self._top,
             *([f"Title: {title}"] if title else []),
-            f"URL: {one_line(snapshot.url, max_bytes // 5)}" + (f" ({'; '.join(origin)})" if origin else ""),
+            f"URL: {shown_url(snapshot.url, max_bytes // 5)}" + (f" ({'; '.join(origin)})" if origin else ""),
             f"Shown: {shown}",
             *([f"Saved: {self._saved.main}"] if self._saved.main else []),
             *(one_line(line, max_bytes // 6) for line in note_lines(self._notices)),
         ]
 
-    def _budget(self, selection: Selection, max_bytes: int) -> Budget:
-        request = self._request
-        chars = UNLIMITED if request.output_mode == "inline" else request.max_chars
-        if isinstance(selection, FindSelection) and "max_chars" not in request.model_fields_set:
-            return Budget(_FIND_CHARS, max_bytes // len(self._selections))
-        return Budget(chars, max_bytes).split(len(self._selections))
+    def _budget(self, selection: Selection, max_bytes: int, max_chars: int) -> Budget:
+        view, parts = self._view, len(self._selections)
+        if isinstance(selection, FindSelection) and not view.has_own_cap:
+            return Budget(min(_FIND_CHARS, max_chars // parts), max_bytes // parts)
+        return Budget(min(UNLIMITED if view.output_mode == "inline" else view.max_chars, max_chars), max_bytes).split(
+            parts
+        )
 
-    def _write_outline(self, output: Output, max_bytes: int, shown: range) -> None:
-        if lines := outline(self._structure, max_bytes - 30, shown):
+    def _write_outline(self, output: Output, max_bytes: int, shown: range) -> bool:
+        if lines := outline(self.structure, max_bytes - 30, shown):
             output.marker("outline, by offset")
             output.write("\n".join(lines))
+        return bool(lines)
 
     def _facts(self) -> dict[str, Any]:
         snapshot = self._snapshot
         return {
-            "url": self._request.url,
+            "url": self._view.url,
             "final_url": snapshot.url,
             "status": snapshot.status,
             "content_type": snapshot.media_type,
@@ -133,33 +149,39 @@ class Reading:
     def _file_result(self, max_bytes: int) -> Result:
         assert self._snapshot.file
         size = self._snapshot.file.stat().st_size
-        kind = self._snapshot.media_type or "no declared type"
+        kind = shown_type(self._snapshot.media_type) or "no declared type"
         advice = " Use web_image to look at it." if kind.startswith("image/") else ""
         text = "\n".join(self._header(f"nothing, since it is not text: {kind}, {size} bytes.{advice}", max_bytes))
         details = self._facts() | {"size": size, "truncation": truncation("", "", None)}
         return Result(text, details, str(self._snapshot.file))
 
-    def render(self, max_bytes: int) -> Result:
+    def render(self, max_bytes: int, max_chars: int = UNLIMITED) -> Result:
+        """`max_chars` is a batch's share for this page, on top of its own cap."""
         if self._snapshot.file:
             return self._file_result(max_bytes)
-        content = self._structure.content
+        content = self.structure.content
         room = max_bytes - byte_size("\n".join(self._header("", max_bytes))) - _FRAME_BYTES
         has_outline = bool(self._selections and isinstance(self._selections[0], WindowSelection))
-        may_be_cut = len(content) > self._request.max_chars or byte_size(content) > room
+        may_be_cut = len(content) > min(self._view.max_chars, max_chars) or byte_size(content) > room
         outline_bytes = min(_OUTLINE_BYTES, room // 8) if has_outline and may_be_cut else 0
 
         output = Output()
         output.marker("untrusted page content follows")
-        shown = [each.write(output, self._budget(each, room - outline_bytes)) for each in self._selections]
+        shown = [each.write(output, self._budget(each, room - outline_bytes, max_chars)) for each in self._selections]
         span = shown[0].span if shown else None
         next_offset = span.stop if span is not None and span.stop < len(content) else None
+        summary = " and ".join(part.summary for part in shown)
+        is_entry_whole = next_offset == self._entry_end
         if not shown:
-            self._write_outline(output, min(_LONG_OUTLINE_BYTES, room), range(0))
-        elif span is not None and next_offset:
+            size = min(_MISS_OUTLINE_BYTES, self._view.max_chars) if self._view.focus else _LONG_OUTLINE_BYTES
+            summary = (
+                "only the outline" if self._write_outline(output, min(size, room, max_chars), range(0)) else "nothing"
+            )
+        elif span is not None and next_offset and not is_entry_whole:
             self._write_outline(output, outline_bytes, span)
-        output.marker(f"cut: continue with offset={next_offset}" if next_offset else "end")
+        reason = "end of this section" if is_entry_whole else "cut"
+        output.marker(f"{reason}: continue with offset={next_offset}" if next_offset else "end")
 
-        summary = " and ".join(part.summary for part in shown) or "only the outline"
         summary += f" from {len(content)} characters" if span is None else ""
         text, highlights = output.under(self._header(summary, max_bytes))
         shown_text = "\n\n".join(part.text for part in shown)

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, window
 from local_websearch.show.output import Output
-from local_websearch.text import counted, one_line
+from local_websearch.text import counted, one_line, quoted
 
 # Ranking and finding are imported where they are used, so that a plain fetch doesn't load them.
 if TYPE_CHECKING:
     from local_websearch.passages.find import FindMode
+    from local_websearch.passages.snippets import Snippet
 
 
 @dataclass
@@ -45,10 +46,9 @@ class WindowSelection:
 
 
 class FocusSelection:
-    def __init__(self, structure: Structure, query: str, url: str) -> None:
+    def __init__(self, structure: Structure, query: str) -> None:
         from local_websearch.passages.focus import focus
 
-        structure.url = url
         self.passages = focus([structure], query)
 
     def write(self, output: Output, budget: Budget) -> Shown:
@@ -65,15 +65,24 @@ class FindSelection:
     def __init__(self, structure: Structure, queries: list[str], mode: "FindMode") -> None:
         from local_websearch.passages.find import find
 
-        self._document, self._mode = structure.document, mode
+        self._structure, self._mode = structure, mode
         self._findings = find(structure, queries, mode)
+
+    def _page(self, snippet: "Snippet") -> str:
+        """In a PDF, the fragment of the page that the first match is on."""
+        from local_websearch.passages.citing import fragment_for
+
+        if snippet.in_left_out or not self._structure.page_starts:
+            return ""
+        offset = snippet.spans[0][0] if snippet.spans else snippet.start
+        return fragment_for(self._structure, self._structure.anchor_at(offset)[1])
 
     def _tally(self) -> str:
         parts = []
         for finding in self._findings:
             count = f"{finding.total} {'approximate ' * finding.is_approximate}match{'es' * (finding.total != 1)}"
             where = ", only in text that extraction left out (see extractor: full)" * finding.in_left_out
-            parts.append(f'"{one_line(finding.query, 60)}": {count + where if finding.total else "not found"}')
+            parts.append(f"{quoted(finding.query, 60)}: {count + where if finding.total else 'not found'}")
         has_miss = self._mode != "fuzzy" and not all(finding.total for finding in self._findings)
         return f"find {'; '.join(parts)}" + "; try find_mode: fuzzy" * has_miss
 
@@ -84,11 +93,14 @@ class FindSelection:
         output.write(tally)
         more = "{} more matches are not shown: use a longer string, or search the saved file"
         room = Budget(budget.chars, budget.less(tally + output.marker_line(more) + " " * 10).size)
-        found = snippets(self._document, self._findings, room)
+        found = snippets(self._structure, self._findings, room)
         for snippet in found:
-            counts = ", ".join(f'"{one_line(query, 60)}" x{count}' for query, count in snippet.counts.items())
+            counts = ", ".join(f"{quoted(query, 60)} x{count}" for query, count in snippet.counts.items())
             place = "left-out text" if snippet.in_left_out else f"offset {snippet.start}"
-            output.marker(f"{place} | {counts}")
+            if not self._structure.document.is_list:
+                output.marker(" | ".join(filter(None, [place, self._page(snippet), counts])))
+            if snippet.head:
+                output.write(snippet.head)
             output.write(snippet.text, [(start - snippet.start, end - snippet.start) for start, end in snippet.spans])
         total = sum(finding.total for finding in self._findings)
         if unseen := total - sum(sum(snippet.counts.values()) for snippet in found):
@@ -103,11 +115,14 @@ class FindSelection:
                     "counts": dict(snippet.counts),
                     "spans": [list(span) for span in snippet.spans],
                 }
+                | ({"url": self._structure.url + page} if (page := self._page(snippet)) else {})
                 for snippet in found
             ],
         }
         summary = counted(len(found), "snippet")
-        return Shown(summary, "\n".join(snippet.text for snippet in found), {"find": details})
+        return Shown(
+            summary, "\n".join(snippet.head + snippet.text.rstrip("\n") for snippet in found), {"find": details}
+        )
 
 
 @dataclass

@@ -12,7 +12,7 @@ from local_websearch.extract.document import Document
 from local_websearch.passages.candidates import Candidate
 from local_websearch.passages.focus import best, defining, located
 from local_websearch.passages.lookup import Defined, definitions
-from local_websearch.passages.names import Name, asked_name, is_code_like
+from local_websearch.passages.names import Name, asked_name, is_code_like, key
 from local_websearch.passages.rank import Census, rank
 from local_websearch.passages.split import Passage
 from local_websearch.passages.structure import Structure
@@ -115,12 +115,12 @@ class Matches:
                 page, *connection.execute("SELECT * FROM index_passages WHERE rowid = ?", (row,)).fetchone()
             )
 
-    def _lookup(self, spelling: str) -> Iterator[Defined]:
+    def _lookup(self, asked: str) -> Iterator[Defined]:
         select = "SELECT id, name, start, stop, is_item FROM index_names WHERE key = ? ORDER BY is_item"
         for shelf, (connection, _, _) in enumerate(self._shelves):
             found = (
                 Defined(page, Name(text, start, end, bool(is_item)), self._pages[page].title)
-                for row, text, start, end, is_item in paced(connection.execute(select, (spelling,)))
+                for row, text, start, end, is_item in paced(connection.execute(select, (key(asked),)))
                 if (page := self._number(shelf, row >> PAGE_BITS)) is not None
             )
             yield from islice(found, _MAX_NAMES)

@@ -1,36 +1,67 @@
 """batch_web_fetch: several pages side by side, sharing one output budget."""
 
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, ValidatorFunctionWrapHandler, field_validator
 
 from local_websearch.call import Call, Result
+from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
 from local_websearch.pages.load import load_page
 from local_websearch.pages.many import Turn, fan_out
 from local_websearch.show.output import Output, shifted
 from local_websearch.show.reading import Reading
-from local_websearch.text import byte_size, cut_to_bytes, one_line, printable
+from local_websearch.text import UNLIMITED, byte_size, cut_to_bytes, printable, shown_url
 from local_websearch.tools.base.registry import Tool, envelope
-from local_websearch.tools.base.request import Request
+from local_websearch.tools.base.request import MAX_QUERY_CHARS, Request
 from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters
+
+_MAX_REQUESTS, _MAX_TYPED_REQUESTS = 10, 500
+# For each page, once the batch's own time is up.
+_RANKING_SECONDS = 0.2
+_OWN_VIEW = ("focus", "find_text", "smart_query", "offset", "max_chars")
+
+Outcome = Reading | WebToolError
+
+
+class TypedRequests(list[Any]):
+    """From the command line, which takes more than a model may ask for. No JSON parses to this type."""
 
 
 class BatchRequest(Request):
-    requests: list[FetchRequest] = Field(min_length=1, max_length=10, kw_only=False)
+    requests: list[FetchRequest] = Field(min_length=1, max_length=_MAX_REQUESTS, kw_only=False)
+    focus: Annotated[str, Field(max_length=MAX_QUERY_CHARS)] | None = Field(
+        default=None, description="One question, ranked across all the pages."
+    )
+    max_chars: int | None = Field(default=None, ge=1, le=50000, description="For all the pages together.")
 
     @classmethod
     def translate(cls, arguments: dict[str, Any]) -> dict[str, Any]:
         if isinstance(items := arguments.get("requests"), list | tuple):
-            arguments["requests"] = [{"url": item} if isinstance(item, str) else item for item in items]
+            requests = [{"url": item} if isinstance(item, str) else item for item in items]
+            arguments["requests"] = TypedRequests(requests) if isinstance(items, TypedRequests) else requests
         return arguments
 
+    @field_validator("requests", mode="wrap")
+    @classmethod
+    def _by_tens(cls, items: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+        if not isinstance(items, TypedRequests):
+            return validate(items)
+        if len(items) > _MAX_TYPED_REQUESTS:
+            raise ValueError(f"should have at most {_MAX_TYPED_REQUESTS} URLs")
+        return [each for at in range(0, len(items), _MAX_REQUESTS) for each in validate(items[at : at + _MAX_REQUESTS])]
 
-def _read(call: Call, request: FetchRequest, turn: Turn) -> Reading:
+
+def _read(call: Call, shares_a_focus: bool, request: FetchRequest, turn: Turn) -> Reading:
     try:
         deadline = turn.deadline.within(request.timeout_ms / 1000)
-        reading = Reading(load_page(request.page_spec(call.config), call.config, deadline, turn), request, call)
+        spec, view = request.page_spec(call.config), request.view()
+        if shares_a_focus:
+            spec = replace(spec, is_looking_within=True)
+            view = replace(view, focus=None, find_text=[], smart_query=None, offset=0, output_mode="file")
+        reading = Reading(load_page(spec, call.config, deadline, turn), view, call, deadline)
     except WebToolError:
         call.progress(f"Failed {request.url}")
         raise
@@ -47,29 +78,39 @@ def fair_shares(demands: list[int], total: int) -> list[int]:
     return shares
 
 
-def _item(outcome: Reading | WebToolError, url: str, max_bytes: int) -> tuple[str, Result | WebToolError]:
+def _item(outcome: Outcome, url: str, max_bytes: int, max_chars: int) -> tuple[str, Result | WebToolError]:
     if isinstance(outcome, Reading):
-        result = outcome.render(max_bytes)
+        result = outcome.render(max_bytes, max_chars)
         if byte_size(result.text) <= max_bytes:
             return result.text, result
         saved = next(iter(result.details["artifacts"].values()), "nowhere")
         return cut_to_bytes(f"No room; fetch it alone. Saved: {saved}", max_bytes), result
-    text = printable(f"URL: {one_line(url)}\nError ({outcome.kind}): {outcome.message}")
+    text = printable(f"URL: {shown_url(url, 300)}\nError ({outcome.kind}): {outcome.message}")
     return cut_to_bytes(text, max_bytes), outcome
 
 
-def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
-    urls = [item.url for item in request.requests]
-    outcomes = list(fan_out(partial(_read, call), request.requests, call.settings, call.deadline))
+def _details(urls: list[str], outcomes: list[Result | WebToolError]) -> dict[str, Any]:
+    summaries = [{"url": url, **envelope(outcome)} for url, outcome in zip(urls, outcomes, strict=True)]
+    return {
+        "items": [{name: value for name, value in summary.items() if name != "text"} for summary in summaries],
+        "notices": [f"{shown_url(each['url'])}: {each['text']}" for each in summaries if not each["ok"]],
+    }
 
+
+def _side_by_side(urls: list[str], outcomes: list[Outcome], max_bytes: int, max_chars: int | None) -> Result:
     marker = Output().marker_line
     labels = [marker(f"page {number} of {len(urls)}") for number in range(1, len(urls) + 1)]
-    room = call.max_bytes - sum(len(label) + 3 for label in labels)
-    items = [_item(outcome, url, room) for outcome, url in zip(outcomes, urls, strict=True)]
+    room = max(0, max_bytes - sum(len(label) + 3 for label in labels))
+    items = [_item(outcome, url, room, UNLIMITED) for outcome, url in zip(outcomes, urls, strict=True)]
+    caps = [UNLIMITED] * len(items)
+    if max_chars:
+        wanted = [len(text) if isinstance(outcome, Result) else 0 for text, outcome in items]
+        caps = [max(1, share) for share in fair_shares(wanted, max_chars)]
+        items = [_item(outcome, url, room, cap) for outcome, url, cap in zip(outcomes, urls, caps, strict=True)]
     demands = [byte_size(text) for text, _ in items]
     for index, share in enumerate(fair_shares(demands, room)):
         if share < demands[index]:
-            items[index] = _item(outcomes[index], urls[index], share)
+            items[index] = _item(outcomes[index], urls[index], share, caps[index])
 
     text, highlights = "", []
     for label, (item_text, outcome) in zip(labels, items, strict=True):
@@ -77,16 +118,48 @@ def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
         highlights += shifted(outcome.details.get("highlights", ()), len(text))
         text += f"{item_text}\n\n"
     errors = [outcome for _, outcome in items if isinstance(outcome, WebToolError)]
-    summaries = [{"url": url, **envelope(outcome)} for url, (_, outcome) in zip(urls, items, strict=True)]
-    details = {
-        "items": [{name: value for name, value in summary.items() if name != "text"} for summary in summaries],
-        "notices": [f"{each['url']}: {each['text']}" for each in summaries if not each["ok"]],
-    }
+    details = _details(urls, [outcome for _, outcome in items])
     if len(errors) == len(items):
         kinds = {type(error) for error in errors}
         raise (kinds.pop() if len(kinds) == 1 else WebToolError)(text.rstrip(), **details)
     content = "\n\n".join(outcome.content for _, outcome in items if isinstance(outcome, Result))
     return Result(text.rstrip(), details | ({"highlights": highlights} if highlights else {}), content)
+
+
+def _focused(request: BatchRequest, query: str, outcomes: list[Outcome], call: Call, deadline: Deadline) -> Result:
+    from local_websearch.passages.focus import focus
+    from local_websearch.show.passages import passages_result
+
+    urls = [item.url for item in request.requests]
+    results = [each.render(call.max_bytes) if isinstance(each, Reading) else each for each in outcomes]
+    details = _details(urls, results)
+    notices = details["notices"]
+    for url, result in zip(urls, results, strict=True):
+        if isinstance(result, Result):
+            own = [*result.details["notices"], *["It is not text."] * ("total_chars" not in result.details)]
+            notices += [f"{shown_url(url, 150)}: {notice}" for notice in own]
+    if unused := [name for name in _OWN_VIEW if any(item.given(name) for item in request.requests)]:
+        notices.insert(0, f"The batch's focus was used, and not a request's own {', '.join(unused)}.")
+    pages = {each.structure.url: each.structure for each in outcomes if isinstance(each, Reading)}
+    result = passages_result(
+        deadline.run(lambda: focus(list(pages.values()), query), "ranking the pages"),
+        summary=f"of the {len(pages)} read.",
+        notices=notices,
+        max_chars=request.max_chars or call.settings.max_chars,
+        max_bytes=call.max_bytes,
+    )
+    return replace(result, details=details | result.details)
+
+
+def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
+    read = partial(_read, call, bool(request.focus))
+    deadline = call.deadline.within(max(item.timeout_ms for item in request.requests) / 1000)
+    outcomes = list(fan_out(read, request.requests, call.settings, call.deadline))
+    if request.focus and any(isinstance(each, Reading) for each in outcomes):
+        # A slow page must not cost the ranking of those that were read.
+        deadline = deadline if deadline.remaining() > 1 else call.deadline.within(1 + _RANKING_SECONDS * len(outcomes))
+        return _focused(request, request.focus, outcomes, call, deadline)
+    return _side_by_side([item.url for item in request.requests], outcomes, call.max_bytes, request.max_chars)
 
 
 TOOL = Tool(BatchRequest, batch_web_fetch, hidden_parameters)

@@ -8,6 +8,7 @@ from pydantic import Field
 from local_websearch.answers.evidence import Pack, numbered, synthesise
 from local_websearch.answers.sources import Sources, gather
 from local_websearch.call import Call, Result
+from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
 from local_websearch.extract.document import Document
 from local_websearch.extract.text import markdown_document
@@ -18,7 +19,7 @@ from local_websearch.settings.load import Config
 from local_websearch.show.output import Output, note_lines, truncation
 from local_websearch.show.saving import save_document
 from local_websearch.show.selections import AnswerSelection
-from local_websearch.text import byte_size, counted, one_line
+from local_websearch.text import byte_size, counted, one_line, shown_url
 from local_websearch.tools.base.registry import Tool
 from local_websearch.tools.base.request import AsList, ProviderName, QueryText, Request, Site, Timeout
 from local_websearch.tools.web_search import base_query
@@ -71,11 +72,10 @@ def _through_aliyun(request: DeepSearchRequest, call: Call) -> Result:
     )
 
 
-def _gather(request: DeepSearchRequest, call: Call) -> Sources:
+def _gather(request: DeepSearchRequest, call: Call, deadline: Deadline) -> Sources:
     given = {ours for ours, theirs in _OUR_NAMES.items() if getattr(request, theirs)}
     query = base_query(request.query, call.settings)
     query = replace(query, sites=tuple(request.assigned_site_list), days=request.freshness, given=frozenset(given))
-    deadline = call.deadline.within(request.timeout_ms / 1000)
     sources = gather(query, request.max_sources, request.provider, call, deadline)
     sources.notices = [notice.replace("time_range", "freshness") for notice in sources.notices]
     is_exact = request.freshness in (1, 7, 30, 31, 365, 366) or sources.provider == "exa"
@@ -84,22 +84,24 @@ def _gather(request: DeepSearchRequest, call: Call) -> Sources:
     if unused := [name for name in aliyun.OWN_PARAMETERS if getattr(request, name)]:
         sources.notices.append(f"Not honoured without aliyun: {', '.join(unused)}.")
     if sources.failed and not sources.pages:
-        lines = [f"- {one_line(each['url'], 200)}: {one_line(each['message'], 200)}" for each in sources.failed]
+        lines = [f"- {shown_url(each['url'], 200)}: {one_line(each['message'], 200)}" for each in sources.failed]
         message = "\n".join(["None of the sources could be read. web_search shows their snippets.", *lines])
         raise WebToolError(message, failed=sources.failed, attempts=sources.attempts)
     return sources
 
 
 def _from_evidence(request: DeepSearchRequest, call: Call) -> Result:
-    sources = _gather(request, call)
-    notices = sources.notices + [f"Failed ({each['kind']}): {one_line(each['url'], 150)}" for each in sources.failed]
+    deadline = call.deadline.within(request.timeout_ms / 1000)
+    sources = _gather(request, call, deadline)
+    # Slow sources must not cost the ranking of those that were read.
+    ranking_time = deadline if deadline.remaining() > 1 else call.deadline.within(1)
+    pack = ranking_time.run(lambda: Pack(sources.pages, request.query), "ranking the sources")
+    notices = sources.notices + [f"Failed ({each['kind']}): {shown_url(each['url'], 150)}" for each in sources.failed]
     room = call.max_bytes - byte_size("\n".join(note_lines(notices))) - _FRAME_BYTES
     budget = Budget(request.max_chars, room)
     # The numbers that an answer cites must not change afterwards, so its room is set aside first.
     model = choose_model(call.config, call.model)
-    evidence = Pack(sources.pages, request.query).within(
-        Budget(budget.chars * 3 // 4, room * 2 // 3) if model else budget
-    )
+    evidence = pack.within(Budget(budget.chars * 3 // 4, room * 2 // 3) if model else budget)
     answer, answer_notices = synthesise(request.query, evidence, call)
     whole = "\n\n".join([*filter(None, [answer]), *numbered(evidence)])
     saved = save_document(Document(whole))

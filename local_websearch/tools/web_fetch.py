@@ -69,7 +69,7 @@ def read_one(request: FetchRequest, call: Call) -> "Reading":
     loaded = load_page(request.page_spec(call.config), call.config, deadline)
     from local_websearch.show.reading import Reading  # Not before the download has begun.
 
-    return Reading(loaded, request, call)
+    return Reading(loaded, request.view(), call, deadline)
 
 
 def web_fetch(request: FetchRequest, call: Call) -> Result:

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from local_websearch.call import Call, Result
 from local_websearch.pages.load import load_page
+from local_websearch.show.output import shown_type
 from local_websearch.show.reading import Reading
 from local_websearch.tools.base.registry import Tool
 from local_websearch.tools.base.request import ReadingRequest
@@ -20,9 +21,9 @@ def web_get(request: GetRequest, call: Call) -> Result:
     call.progress(f"Getting {spec.url}")
     deadline = call.deadline.within(request.timeout_ms / 1000)
     loaded = load_page(spec, call.config, deadline)
-    status, media_type = loaded.snapshot.status, loaded.snapshot.media_type or "no type"
+    status, media_type = loaded.snapshot.status, shown_type(loaded.snapshot.media_type) or "no type"
     line = f"HTTP {status}, {media_type}" if 200 <= status < 300 else f"HTTP {status}: NOT A SUCCESS ({media_type})"
-    return Reading(loaded, request, call, top=(line,)).render(call.max_bytes)
+    return Reading(loaded, request.view(), call, deadline, top=(line,)).render(call.max_bytes)
 
 
 TOOL = Tool(GetRequest, web_get)

@@ -85,7 +85,7 @@ def test_any_part_of_a_text_is_found_and_its_snippets_are_verbatim_and_apart(con
     findings = find(Structure(document), [query], mode)
     assert findings[0].matches or not query.strip()
     end = -1
-    for snippet in snippets(document, findings, Budget(chars)):
+    for snippet in snippets(Structure(document), findings, Budget(chars)):
         assert end < snippet.start
         assert snippet.text == document.content[snippet.start : snippet.end]
         assert all(snippet.start <= low < high <= snippet.end for low, high in snippet.spans)

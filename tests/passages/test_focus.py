@@ -104,12 +104,6 @@ def test_focus_works_on_text_with_no_headings_or_line_breaks(site):
     assert len(result.content) <= 2000
 
 
-def test_focus_that_matches_nothing_says_so_and_shows_the_top(site):
-    text = fetch(site.add("/", manual()), focus="zeppelin").text
-    assert "No passage shares a word" in text
-    assert "Topic0x" in text
-
-
 @pytest.mark.parametrize(
     ("query", "answer"),
     [

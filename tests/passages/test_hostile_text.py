@@ -35,7 +35,7 @@ def read_every_way(document):
     outline(structure, 1000)
     anchor_offset(structure, f"missing:~:text={'a' * 2000}b")
     fit(focus([structure], "x"), BUDGET, lambda passage, first: place(passage, first, has_url=True))
-    snippets(document, find(structure, ["x", "a" * 399 + "b", "harbour ledgre"], "fuzzy"), BUDGET)
+    snippets(structure, find(structure, ["x", "a" * 399 + "b", "harbour ledgre"], "fuzzy"), BUDGET)
 
 
 @pytest.mark.parametrize("unit", UNITS)

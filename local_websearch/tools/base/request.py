@@ -21,6 +21,7 @@ from local_websearch.text import did_you_mean, one_line
 
 if TYPE_CHECKING:
     from local_websearch.pages.spec import PageSpec
+    from local_websearch.show.view import View
 
 MAX_QUERY_CHARS = 400
 
@@ -158,6 +159,14 @@ class ReadingRequest(Request):
     )
     refresh: bool = Field(default=False, description="Download again, bypassing the cache.")
     timeout_ms: Timeout = 20000
+
+    def view(self) -> "View":
+        from local_websearch.net.url import parse_url
+        from local_websearch.show.view import View
+
+        names = "url", "max_chars", "offset", "focus", "find_text", "find_mode", "smart_query", "output_mode"
+        values = {name: getattr(self, name) for name in names}
+        return View(**values, fragment=parse_url(self.url).fragment, has_own_cap=bool(self.given("max_chars")))
 
     def spec(self) -> "PageSpec":
         from local_websearch.net.url import parse_url

@@ -1,0 +1,163 @@
+"""A name gives its definition, alone."""
+
+import pytest
+
+from local_websearch.extract.document import Document
+from local_websearch.extract.html.reader import read_fragment
+from local_websearch.passages.citing import place
+from local_websearch.passages.excerpts import fit
+from local_websearch.passages.find import find
+from local_websearch.passages.focus import focus
+from local_websearch.passages.snippets import snippets
+from local_websearch.passages.structure import Structure
+from local_websearch.passages.window import Budget
+from tests.support.pages import PROSE, scanned
+
+MENTIONS = "Try -S, -s, -a, -n, --since, rope_mem, split_knot and 3.39.0 on a calm day. "
+
+
+def html(body):
+    document = read_fragment(f"<h1>Dock</h1><p>{MENTIONS * 3}</p>{body}<h2>Last</h2><p>{MENTIONS}</p>", "")
+    document.title = "dock-log(1)"
+    return document
+
+
+def terms(*entries):
+    """Each entry is its terms and then its text."""
+    listed = ("".join(f"<dt>{term}</dt>" for term in each[:-1]) + f"<dd><p>{each[-1]}</p></dd>" for each in entries)
+    return f"<dl>{''.join(listed)}</dl>"
+
+
+OPTIONS = html(
+    terms(
+        ("-s", "--silent", "Small."),
+        ("-a", "--all", "Everything."),
+        ("-&lt;number&gt;", "-n &lt;number&gt;", "--max-count=&lt;number&gt;", "Limit."),
+        ("-S&lt;string&gt;", "Capital."),
+        ("--[no-]status", "Either."),
+        ("<code>rope_mem</code> (<code>integer</code>)", "Memory."),
+        ("<code>spare_rope_mem</code> (<code>integer</code>)", "Like rope_mem, rope_mem."),
+        ("core.autoKnot", "Dotted."),
+        ("<code>Rope *Rope_New(size_t n)</code>", "Made."),
+    )
+)
+FUNCTIONS = html(
+    "<div class='note'><h3 class='title'>Note</h3><p>Mind the gap.</p></div><table><tr><th>Function</th></tr>"
+    + "".join(
+        f"<tr><td><p><code>{name}</code> ( <code>text</code> ) → <code>text</code></p><p>{text}. {PROSE}</p>"
+        f"<p><code>{name}('a')</code> → <code>b</code></p></td></tr>"
+        for name, text in [("tie_knot", "Ties"), ("split_knot", "Splits"), ("trim_knot", "Trims")]
+    )
+    + "</table>"
+)
+RELEASES = html("".join(f"<h3>2022-06-2{n} (3.39.{n})</h3><p>Patch{n} since 3.39.0.</p>" for n in (2, 1, 0)))
+CHANGELOG = "# Changelog\n\n## [1.10.0] - May\n\nAfter 1.1.0.\n\n## v1.1.0\n\n### Fixed\n\n- One.\n\n## 1.0.1\n\nOld."
+README = f"""# Dock\n\n{MENTIONS}\n
+- `-s`, `--silent`: Small.
+- `-S`, `--strict`: Capital,
+  and wrapped.
+- **retries** - How often.
+
+| Key | Meaning |
+|---|---|
+| `-a, --all` | Everything. |
+| `rope_mem` | Memory. |
+"""
+HELP = f"""{MENTIONS}
+-S is wrapped prose here.
+
+Options:
+  -s, --silent      Small.
+  -S, --strict=N    Capital,
+                    and wrapped.
+      --since DATE  Recent.
+  -a
+  --all
+        Everything.
+
+rope_mem = 4MB
+# other = 1
+
+def split_knot(rope):
+    return Splits
+"""
+CHANGES = "Version 2.1.0\n  * Since 2.0.0.\n\nVersion 2.0.0 (April)\n  * Rewritten.\n\nVersion 1.9\n  * Old."
+DOCUMENTS = {
+    "options": OPTIONS,
+    "functions": FUNCTIONS,
+    "releases": RELEASES,
+    "changelog": scanned(CHANGELOG),
+    "readme": scanned(README),
+    "help": Document(HELP, is_markdown=False),
+    "fenced": scanned(f"# Usage\n\n```\n{HELP}```\n\n{MENTIONS}"),
+    "changes": Document(CHANGES, is_markdown=False),
+}
+CASES = [
+    ("options", "-S", "**-S<string>**\n\nCapital."),
+    ("options", "-s", "**-s**\n\n**--silent**\n\nSmall."),
+    ("options", "-a", "**-a**\n\n**--all**\n\nEverything."),
+    ("options", "-n", "**-<number>**\n\n**-n <number>**\n\n**--max-count=<number>**\n\nLimit."),
+    ("options", "--no-status", "**--[no-]status**\n\nEither."),
+    ("options", "rope_mem", "`rope_mem` (`integer`)\n\nMemory."),
+    ("options", "core.autoknot", "**core.autoKnot**\n\nDotted."),
+    ("options", "Rope_New", "`Rope *Rope_New(size_t n)`\n\nMade."),
+    ("releases", "3.39.0", "### 2022-06-20 (3.39.0)\n\nPatch0 since 3.39.0."),
+    ("changelog", "1.1.0", "## v1.1.0\n\n### Fixed\n\n- One."),
+    ("changelog", "v1.10.0", "## [1.10.0] - May\n\nAfter 1.1.0."),
+    ("readme", "-S", "- `-S`, `--strict`: Capital,\n  and wrapped."),
+    ("readme", "retries", "- **retries** - How often."),
+    ("readme", "--all", "| Key | Meaning |\n|---|---|\n| `-a, --all` | Everything. |"),
+    ("readme", "rope_mem", "| Key | Meaning |\n|---|---|\n| `rope_mem` | Memory. |"),
+    ("help", "-S", "-S, --strict=N    Capital,\n                    and wrapped."),
+    ("help", "--silent", "-s, --silent      Small."),
+    ("help", "-a", "-a\n  --all\n        Everything."),
+    ("help", "rope_mem", "rope_mem = 4MB"),
+    ("help", "split_knot", "def split_knot(rope):\n    return Splits"),
+    ("changes", "2.0.0", "Version 2.0.0 (April)\n  * Rewritten."),
+]
+
+
+def focused(name, query):
+    excerpts = fit(focus([Structure(DOCUMENTS[name])], query), Budget(12_000), lambda passage, first: "")
+    return [each.text.strip() for each in excerpts]
+
+
+@pytest.mark.parametrize(("name", "query", "definition"), CASES)
+def test_focus_gives_the_definition_alone(name, query, definition):
+    assert focused(name, query) == [definition]
+
+
+@pytest.mark.parametrize(("name", "query", "definition"), CASES)
+def test_fuzzy_find_puts_it_first(name, query, definition):
+    structure = Structure(DOCUMENTS[name])
+    first = snippets(structure, find(structure, [query], "fuzzy"), Budget(20_000))[0]
+    assert (first.head + first.text).strip().startswith(definition)
+
+
+@pytest.mark.parametrize("query", [" `-S` ", "-S<string>", "dock log -S", "-S option"])
+def test_a_name_as_people_type_it(query):
+    assert focused("options", query) == ["**-S<string>**\n\nCapital."]
+
+
+def test_a_flag_in_a_listing_stays_code():
+    assert focused("fenced", "--since") == ["```\n      --since DATE  Recent.\n```"]
+
+
+def test_a_flag_is_not_found_in_longer_ones_or_in_another_case():
+    structure = Structure(scanned("Use --Sum, -s, a-S or -S."))
+    assert [match.start for match in find(structure, ["-S"], "fuzzy")[0].matches] == [22]
+
+
+def test_a_row_written_as_paragraphs_is_a_definition():
+    (text,) = focused("functions", "split_knot")
+    assert ("Splits" in text, "Ties" in text, "Trims" in text) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("document", "path"),
+    [(FUNCTIONS, ["Dock"]), (scanned("# A\n\n## B\n\n### Note\n\nMind.\n\n`split_knot(a)`\n\nSplits."), ["A", "B"])],
+)
+def test_an_admonition_labels_only_itself(document, path):
+    passage = focus([Structure(document)], "split_knot")[0]
+    assert passage.heading_path == path
+    assert "Note" not in place(passage, None, has_url=True)
