@@ -12,9 +12,11 @@ _LONGEST_ANCHOR, _LONGEST_STEP, _MAX_STEPS = 200, 60, 4
 
 
 def fragment_for(structure: Structure, anchor: str) -> str:
-    # A URL that has a fragment already is a script's route, and can take no other.
-    is_usable = 0 < len(anchor) < _LONGEST_ANCHOR and "#" not in structure.url
-    return f"#{quote(anchor, safe='=:/(),', errors='replace')}" if is_usable else ""
+    """What to add to the page's URL. One that ends in a script's route can take only docsify's form."""
+    _, is_routed, route = structure.url.partition("#")
+    if not 0 < len(anchor) < _LONGEST_ANCHOR or "?" in route:
+        return ""
+    return ("?id=" if is_routed else "#") + quote(anchor, safe="=:/(),", errors="replace")
 
 
 def _fragment(passage: Passage) -> str:

@@ -120,3 +120,9 @@ def test_a_url_is_printed_once_and_pages_with_no_room_are_listed():
     assert result.text.count("https://docs.example/a") == 1
     assert [each["url"].partition("/a")[2] for each in result.details["passages"]] == ["#winch-one", "#winch-two"]
     assert result.details["more_pages"] == [{"url": "https://docs.example/b", "title": "Hold"}]
+
+
+@pytest.mark.parametrize(("route", "cited"), [("#/guide", "#/guide?id=gear"), ("#/guide?tab=1", "#/guide?tab=1")])
+def test_a_route_is_not_given_a_second_fragment(route, cited):
+    (passage,) = shown([shelf({route: "# Gear\n\nA winch."})], "winch").details["passages"]
+    assert passage["url"] == f"https://docs.example/{cited}"
