@@ -1,16 +1,14 @@
 """`doctor`: proving that the install works, and with --online, which providers answer."""
 
 import os
-import threading
-from dataclasses import replace
 from functools import partial
-from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from socketserver import TCPServer
 
 import click
 
 from local_websearch.call import Call
+from local_websearch.cli.doctor_browser import check_browser
+from local_websearch.cli.doctor_site import own_site
 from local_websearch.cli.printing import configure, write
 from local_websearch.deadline import Deadline, Task
 from local_websearch.errors import UsageError, WebToolError
@@ -32,17 +30,6 @@ _PAGE = f"<html><title>Check</title><article><h1>Check</h1><p>{_PROSE}</p><pre><
 _Check = tuple[str, WebToolError | None]
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.end_headers()
-        self.wfile.write(_PAGE.encode())
-
-    def log_message(self, format: str, *args: object) -> None:
-        """Say nothing."""
-
-
 def _check_program(program: Program, config: Config) -> _Check:
     deadline = Deadline(30)
     try:
@@ -58,23 +45,16 @@ def _check_program(program: Program, config: Config) -> _Check:
 
 
 def _check_pipeline(config: Config) -> _Check:
-    # Not HTTPServer, whose look-up of its own name can take 35 s on macOS.
-    with TCPServer(("127.0.0.1", 0), _Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        host = f"127.0.0.1:{server.server_address[1]}"
-        own = {"allow_hosts": [host], "use_proxy": False, "cache": False, "offline": False, "max_output_bytes": 0}
-        settings = config.settings.model_copy(update=own | {"fetch_provider": "direct", "disabled_tools": []})
-        try:
-            result = registry.run("web_fetch", {"url": f"http://{host}/"}, Call(replace(config, settings=settings)))
-            paths = result.details["artifacts"]
-            if paths:
-                cleanup.destroy(Path(os.path.commonpath(paths.values())))
-            if _CODE not in result.content or "xml" not in paths:
-                raise WebToolError(" ".join(result.details["notices"]) or "The page came back changed.")
-        except WebToolError as error:
-            return f"{'fetch':<12} FAILED: {error.message}", error
-        finally:
-            server.shutdown()
+    try:
+        with own_site({"/": _PAGE}, config) as (url, own):
+            result = registry.run("web_fetch", {"url": url}, Call(own))
+        paths = result.details["artifacts"]
+        if paths:
+            cleanup.destroy(Path(os.path.commonpath(paths.values())))
+        if _CODE not in result.content or "xml" not in paths:
+            raise WebToolError(" ".join(result.details["notices"]) or "The page came back changed.")
+    except WebToolError as error:
+        return f"{'fetch':<12} FAILED: {error.message}", error
     return f"{'fetch':<12} ok      a page from loopback, through the guard, curl, trafilatura and the reader", None
 
 
@@ -92,16 +72,17 @@ def _check_provider(provider: Provider, config: Config) -> _Check:
 @click.command()
 @click.option("--online", is_flag=True, help="Also send one small query to each enabled search provider.")
 def doctor(online: bool) -> int:
-    """Show each program's path and version, and read a page from a loopback server. Needs no internet."""
+    """Show each program's path and version, and read and render pages from a loopback server. Needs no internet."""
     config = configure()
     if online and config.settings.offline:
         raise UsageError("--online can't be used while the offline setting is on.")
     tasks = [Task(partial(_check_program, program, config)) for program in (CURL, DDGR, TRAFILATURA)]
-    checks = [*(task.result(Deadline(), "checking") for task in tasks), _check_pipeline(config)]
+    tasks += [Task(partial(check, config)) for check in (_check_pipeline, check_browser)]
+    checks = [task.result(Deadline(), "checking") for task in tasks]
     write("\n".join(line for line, _ in checks))
     code = max((error.exit_code for _, error in checks if error), default=0)
     if online:
-        usable = [each for each in search_chain(config) if each.name != "local" and not lacks(each, config)]
+        usable = [each for each in search_chain(config) if not each.is_local and not lacks(each, config)]
         tasks = [Task(partial(_check_provider, provider, config)) for provider in usable]
         checks = [task.result(Deadline(), "checking") for task in tasks]
         write("\n".join(["", f"{'provider':<12} {'outcome':<15} detail", *(line for line, _ in checks)]))

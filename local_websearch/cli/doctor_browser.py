@@ -1,9 +1,6 @@
 """The browser's line in `doctor`: which one it is, and that it draws a page."""
 
-import threading
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
+from local_websearch.cli.doctor_site import own_site
 from local_websearch.deadline import Deadline
 from local_websearch.errors import MissingProgramError, WebToolError
 from local_websearch.net.download import Downloader
@@ -15,31 +12,14 @@ from local_websearch.programs.locate import dotted
 from local_websearch.settings.load import Config
 
 _NAME = f"{'browser':<12}"
-_WORDS = b"This text is asked for by the page's script, fetched by curl and drawn in the browser."
-_PAGE = b"<!DOCTYPE html><body><script>fetch('/words').then(r => r.text()).then(t => document.body.append(t))</script>"
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def do_GET(self) -> None:
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html; charset=utf-8")
-        self.end_headers()
-        self.wfile.write(_WORDS if self.path == "/words" else _PAGE)
-
-    def log_message(self, format: str, *args: object) -> None:
-        """Say nothing."""
+_WORDS = "This text is asked for by the page's script, fetched by curl and drawn in the browser."
+_PAGE = "<!DOCTYPE html><body><script>fetch('/words').then(r => r.text()).then(t => document.body.append(t))</script>"
 
 
 def _render(config: Config, deadline: Deadline) -> None:
-    with HTTPServer(("127.0.0.1", 0), _Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        host = f"127.0.0.1:{server.server_port}"
-        settings = config.settings.model_copy(update={"allow_hosts": [host], "use_proxy": False, "offline": False})
-        try:
-            fetched = browser.fetch(PageSpec(parse_url(host)), Downloader(replace(config, settings=settings), deadline))
-        finally:
-            server.shutdown()
-    if _WORDS not in fetched.body.data:
+    with own_site({"/": _PAGE, "/words": _WORDS}, config) as (url, own):
+        fetched = browser.fetch(PageSpec(parse_url(url)), Downloader(own, deadline))
+    if _WORDS.encode() not in fetched.body.data:
         raise WebToolError(" ".join(["It did not draw the test page.", *fetched.route_notices]))
 
 

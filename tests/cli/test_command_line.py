@@ -138,7 +138,7 @@ def test_doctor_proves_the_install_offline(configure):
     done = cli("doctor")
     assert (done.returncode, [line.split()[0] for line in done.stdout.splitlines()]) == (
         0,
-        ["curl", "ddgr", "trafilatura", "fetch"],
+        ["curl", "ddgr", "trafilatura", "fetch", "browser"],
     )
 
 
