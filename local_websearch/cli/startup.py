@@ -26,6 +26,7 @@ def _prepare_for_pages(wait: Callable[[], object] = lambda: None) -> None:
     def prepare() -> None:
         wait()
         time.sleep(_HEAD_START_SECONDS)
+        import_module("local_websearch.extract.web_page")
         import_module("local_websearch.extract.html")
         import_module("local_websearch.extract.html.choose.model").load_model()
         import_module("local_websearch.show.reading")

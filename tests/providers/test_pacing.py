@@ -127,4 +127,7 @@ def test_100_searches_from_8_processes_survive_a_block(web, duckduckgo, configur
     found = [tuple(each) for worker in workers for each in json.loads(worker.communicate(timeout=240)[0])]
     assert (found.count(("ddgr", 3)), found.count(("exa", 3))) == (10, 90)
     # Only requests that were under way when the first block came: at most one from each process.
-    assert 11 <= len(duckduckgo.requests) <= 18
+    first_tries = [request for request in duckduckgo.requests if request.headers["User-Agent"]]
+    assert 11 <= len(first_tries) <= 18
+    # Each that was blocked is tried once more, with no browser name.
+    assert len(duckduckgo.requests) - len(first_tries) == len(first_tries) - 10
