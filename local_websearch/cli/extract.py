@@ -67,7 +67,7 @@ def _report(name: str, outcome: Document | WebToolError, target: Path | None, as
 @click.option("--json", "as_json", is_flag=True, help='Print a line of {"ok", "text", "details"} for each file.')
 @click.option("--bare", is_flag=True, expose_value=False, hidden=True)
 def extract(files: tuple[str, ...], url: str, out_dir: Path | None, as_json: bool, **values: Any) -> int:
-    """Read local HTML or PDF files as Markdown, whole, the way `fetch` reads pages."""
+    """Read local pages and documents as Markdown, whole, the way `fetch` reads pages."""
     settings = configure().settings
     options = FetchRequest.parse({"url": url, **given_values(values)}, settings).extract_options()
     base = str(parse_url(url)) if url else ""

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, TypeVar
 from local_websearch.deadline import Deadline
 from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document
-from local_websearch.settings.files import cache_folder
+from local_websearch.settings.files import cache_folder, is_nowhere
 from local_websearch.settings.model import Settings
 from local_websearch.store import database
 from local_websearch.store.cache_schema import MIGRATIONS
@@ -92,6 +92,7 @@ class Cache:
         self._deadline = deadline
         self.folder = cache_folder(settings)
         self.path = self.folder / FILE_NAME
+        self.is_on = settings.cache and not is_nowhere(self.folder)
         self._capacity = settings.cache_max_mb << 20
         # Why the last operation failed, for the commands that report on the cache itself.
         self.problem = ""
@@ -102,7 +103,7 @@ class Cache:
         return database.connect(self.path, MIGRATIONS, wait, writing=writing, durable=False)
 
     def attempt(self, work: Callable[[sqlite3.Connection], T], *, writing: bool = False) -> T | None:
-        if not self._settings.cache:
+        if not self.is_on:
             return None
         for is_last_try in (False, True):
             try:
@@ -148,7 +149,7 @@ class Cache:
 
     def keep_page(self, key: str, url: str, fetched: Fetched, outdated: Sequence[str]) -> Kept | None:
         """`url` is the one that was asked for. The pages under the `outdated` keys go."""
-        if not self._settings.cache:
+        if not self.is_on:
             return None
         body = {name: getattr(fetched.body, name) for name in _BODY_FACTS} | {"known_kind": fetched.body.kind}
         facts, data = json.dumps(origin_facts(fetched) | {"body": body}), zlib.compress(fetched.body.data, 1)

@@ -7,7 +7,7 @@ import pytest
 
 from local_websearch.net.url import parse_url
 from local_websearch.settings.model import Settings
-from local_websearch.sites import SITES, reader_for
+from local_websearch.sites import reader_for, sites
 from tests.support.product import fetch
 from tests.support.servers import Reply, redirect
 
@@ -42,7 +42,7 @@ CASES = {
     ),
 }
 URLS = [f"http://{case.host}{path}" for case in CASES.values() for path in case.paths]
-each_site = pytest.mark.parametrize("declared", SITES, ids=lambda site: site.name)
+each_site = pytest.mark.parametrize("declared", list(sites()), ids=lambda site: site.name)
 
 
 def first_url(site):

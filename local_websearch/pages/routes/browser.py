@@ -8,7 +8,7 @@ from local_websearch.browser import render
 from local_websearch.extract.body import Body
 from local_websearch.net.download import Download, Downloader
 from local_websearch.pages.replies import body_of, bot_wall, check_not_login, check_reply, fetched_from
-from local_websearch.pages.routes.direct import get_page as get_page
+from local_websearch.pages.routes.direct import get_page
 from local_websearch.pages.spec import PageSpec
 from local_websearch.programs import chrome
 from local_websearch.store.snapshot import Fetched
