@@ -17,6 +17,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
+from importlib.metadata import distribution
 from pathlib import Path
 
 import trustme
@@ -76,7 +77,7 @@ def beside(work: str, ours: str, peer: str) -> None:
 
 def commands(urls: list[str], folder: Path) -> None:
     # Its own guard refuses loopback unless a settings file says otherwise.
-    settings = next(BIN.parent.glob("lib/*/site-packages/trafilatura/settings.cfg")).read_text()
+    settings = distribution("trafilatura").locate_file("trafilatura/settings.cfg").read_text()
     (folder / "trafilatura.cfg").write_text(settings.replace("SSRF_PROTECTION = on", "SSRF_PROTECTION = off"))
     for number, url in enumerate(urls):
         timed("curl", command("curl", "-sS", url))
