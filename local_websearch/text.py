@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 
 UNLIMITED = 1 << 60
+# What every search engine takes.
+MAX_QUERY_CHARS = 400
 # Control codes, and the invisible characters that reorder text or hide instructions in it.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\U000e0000-\U000e007f]")
 # What could end a quotation, or a label or one of its fields, with their look-alikes.

@@ -1,7 +1,9 @@
 """Finding and reading the sources for a question, side by side."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from typing import Any
 
 from local_websearch.call import Call
@@ -11,14 +13,19 @@ from local_websearch.net.url import parse_url
 from local_websearch.pages.load import load_page
 from local_websearch.pages.many import Turn, fan_out
 from local_websearch.pages.spec import default_spec
+from local_websearch.passages.words import STOP_WORDS
 from local_websearch.providers.base import Hit, Query, is_on_sites
 from local_websearch.providers.shared_search import search
 from local_websearch.store.snapshot import Snapshot
-from local_websearch.text import shown_url
+from local_websearch.text import MAX_QUERY_CHARS, shown_url
 
 # Shares of the time left: for the search, and for one source, so that a hanging one can still be replaced.
 _SEARCH_SHARE, _SOURCE_SHARE = 0.35, 0.45
 _LONGEST_SEARCH_SECONDS, _LONGEST_SOURCE_SECONDS = 15, 12
+# Engines want every word to match, and some ignore those past this many.
+_MOST_WORDS = 32
+# A query's options, by the names that deep_search gives them.
+OPTION_NAMES = {"time_range": "freshness", "site": "assigned_site_list"}
 
 
 @dataclass
@@ -26,6 +33,7 @@ class Sources:
     provider: str
     attempts: list[dict[str, Any]]
     notices: list[str]
+    unhonoured: list[str]
     # In the order of the search results.
     pages: list[Snapshot] = field(default_factory=list)
     failed: list[dict[str, str]] = field(default_factory=list)
@@ -56,12 +64,28 @@ def _read_next(
     return None
 
 
+def _for_an_engine(question: str) -> str:
+    """A long question's own words, each once: identifiers first, then the rest in order, as far as they fit."""
+    if len(question) <= MAX_QUERY_CHARS:
+        return question
+    # Without the marks that an engine would take for operators.
+    written = dict.fromkeys(re.findall(r"\w+(?:[.:/'-]+\w+)*", question))
+    words = [word[:MAX_QUERY_CHARS] for word in written if word.lower() not in STOP_WORDS] or list(written)
+    by_worth = sorted(words, key=lambda word: not re.search(r"\w[._A-Z0-9]", word))[:_MOST_WORDS]
+    sizes = accumulate(len(word) + 1 for word in by_worth)
+    kept = {word for word, size in zip(by_worth, sizes, strict=True) if size <= MAX_QUERY_CHARS + 1}
+    return " ".join(word for word in words if word in kept) or question[:MAX_QUERY_CHARS]
+
+
 def gather(query: Query, count: int, provider: str | None, call: Call, deadline: Deadline) -> Sources:
-    call.progress(f"Searching for {query.text}")
+    text = _for_an_engine(query.text)
+    call.progress(f"Searching for {text}")
     seconds = min(_LONGEST_SEARCH_SECONDS, deadline.remaining() * _SEARCH_SHARE)
     # More results than sources, to replace those that fail.
-    found = search(replace(query, max_results=min(20, 2 * count + 4)), provider, call.config, seconds, deadline)
-    sources = Sources(found.provider, found.attempts, found.notices)
+    asked = replace(query, text=text, max_results=min(20, 2 * count + 4))
+    found = search(asked, provider, call.config, seconds, deadline, OPTION_NAMES)
+    sources = Sources(found.provider, found.attempts, found.notices, found.unhonoured)
+    sources.notices += ["The question is long, so the search used only its key words."] * (text != query.text)
     if found.pages:
         sources.pages = found.pages[:count]
         return sources

@@ -4,17 +4,12 @@ from typing import Any
 
 from pydantic import RootModel
 
-from local_websearch.deadline import Deadline
 from local_websearch.errors import OutOfCreditError, UsageError
-from local_websearch.net.chat import ChatReply, Completion
+from local_websearch.net.chat import ChatReply
 from local_websearch.net.service import Service, Shape
 from local_websearch.programs.http_reply import Reply
-from local_websearch.providers.base import Hit
-from local_websearch.settings.load import Config
+from local_websearch.providers.base import Hit, Query, Research, Researcher
 
-NAME = "aliyun"
-OWN_PARAMETERS = ("enable_search_extension", "enable_image_output")
-TIMEOUT_MS = 120_000
 _FRESHNESS = (7, 30, 180, 365)
 # The only families on which Aliyun documents freshness and assigned_site_list as working.
 _FILTERING_MODELS = ("qwen3-max", "qwen-plus", "qwen-flash")
@@ -40,16 +35,6 @@ class _Response(Shape):
     output: list[_Item]
 
 
-def service_for(config: Config, deadline: Deadline, needed_for: str) -> Service:
-    if config.settings.offline:
-        raise UsageError("The offline setting is on, so Aliyun can't be asked.")
-    if NAME not in config.keys:
-        raise UsageError(
-            f"{needed_for} needs an Aliyun key. Set ALIYUN_API_KEY, or run `local-websearch config set-key aliyun`."
-        )
-    return Service(NAME, config.settings.aliyun_url, config, deadline)
-
-
 def _post(path: str, payload: dict[str, Any], service: Service) -> Reply:
     reply = service.post(path, payload, service.bearer())
     if not reply.ok:
@@ -57,17 +42,16 @@ def _post(path: str, payload: dict[str, Any], service: Service) -> Reply:
     return reply
 
 
-def research(
-    question: str, service: Service, *, freshness: int | None, sites: list[str], extension: bool, images: bool
-) -> tuple[Completion, list[str]]:
-    """The answer, and notices about it."""
+def _research(query: Query, service: Service) -> Research:
+    freshness, sites = query.days, list(query.sites)
+    extension, images = map(query.own.get, RESEARCHER.own_parameters)
     if freshness not in (None, *_FRESHNESS):
         raise UsageError("With aliyun, freshness must be 7, 30, 180 or 365.")
     model = service.config.settings.aliyun_deep_search_model
     options = {"freshness": freshness, "assigned_site_list": sites, "enable_search_extension": extension}
     payload = {
         "model": model,
-        "messages": [{"role": "user", "content": question}],
+        "messages": [{"role": "user", "content": query.text}],
         "stream": False,
         "enable_search": True,
         "enable_text_image_mixed": images or None,
@@ -78,10 +62,11 @@ def research(
     notices = ["Aliyun gives no sources, and answers from memory if its search finds nothing. Verify what matters."]
     if (freshness or sites) and not model.startswith(_FILTERING_MODELS):
         notices.append(f"{model} may ignore freshness and assigned_site_list; qwen-plus honours them.")
-    return answer.checked(model, "set aliyun_deep_search_model to another"), notices
+    answer = answer.checked(model, "set aliyun_deep_search_model to another")
+    return Research(answer.text, model, notices + ["Aliyun cut its answer off."] * answer.cut_off)
 
 
-def find_images(text: str | None, image_url: str | None, service: Service) -> list[Hit]:
+def _images(text: str | None, image_url: str | None, service: Service) -> list[Hit]:
     payload: dict[str, Any] = {"model": service.config.settings.aliyun_image_search_model}
     if image_url:
         content = [{"type": "input_text", "text": text}] if text else []
@@ -97,3 +82,6 @@ def find_images(text: str | None, image_url: str | None, service: Service) -> li
     if not found and "failed" in (response.status, *(call.status for call in calls)):
         raise service.failure(reply)
     return [Hit(image.title or "", image.url, image_url=image.url) for images in found for image in images]
+
+
+RESEARCHER = Researcher("aliyun", ("enable_search_extension", "enable_image_output"), 120_000, _research, _images)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from local_websearch.errors import UsageError
 from local_websearch.net.service import Service
+from local_websearch.sites import sites
 
 if TYPE_CHECKING:
     from local_websearch.store.snapshot import Snapshot
@@ -114,14 +115,15 @@ class Provider:
     separate_sources: tuple[str, ...] = ()
     fetch: Callable[[str, Mapping[str, Any], Service], FetchedPage] | None = None
     fetch_parameters: tuple[str, ...] = ()
-    # A site's own search: the hosts for which it is asked, when the search is within one of them alone.
-    only_for: re.Pattern[str] | None = None
+    # A site's own search: that site's name. It is asked when the search is within one of its hosts alone.
+    only_for: str = ""
     # It searches this machine. So it works offline, needs no enabling, is not cached, and is the last resort.
     is_local: bool = False
 
     def covers(self, query: Query) -> bool:
-        return not self.only_for or (
-            len(query.sites) == 1 and bool(self.only_for.fullmatch(query.sites[0].split("/")[0]))
+        host = query.sites[0].partition("/")[0] if len(query.sites) == 1 else ""
+        return not self.only_for or any(
+            site.name == self.only_for and site.hosts.fullmatch(host) for site in sites(host)
         )
 
 
@@ -133,6 +135,7 @@ class Researcher:
     own_parameters: tuple[str, ...]
     # Its default time, which is a model's.
     timeout_ms: int
+    # The query's `own` holds those parameters.
     answer: Callable[[Query, Service], "Research"]
     # For a description, or an image's URL, or both.
     images: Callable[[str | None, str | None, Service], list[Hit]]

@@ -1,15 +1,15 @@
 """GitHub's own search of repositories, issues and pull requests, for a search within github.com."""
 
 import re
+from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from local_websearch.errors import WebToolError
-from local_websearch.net.download import Downloader
 from local_websearch.net.service import Service, Shape
-from local_websearch.net.site_keys import key_notices
 from local_websearch.providers.base import Answer, Hit, Provider, Query
-from local_websearch.sites import github
-from local_websearch.sites.api import Api
+
+if TYPE_CHECKING:
+    from local_websearch.sites.api import Api
 
 _LONGEST_QUERY = 256
 _NAMES_A_KIND = re.compile(r"(?<!\S)(?:is|type):(?:issue|pr|pull-request)(?!\S)")
@@ -55,13 +55,17 @@ def _searches(query: Query) -> list[tuple[str, str]]:
     return [issues, ("repositories", f"{place} pushed:{since}" if since else place)]
 
 
-def _ask(api: Api, endpoint: str, qualifiers: str, query: Query) -> _Found:
+def _ask(api: "Api", endpoint: str, qualifiers: str, query: Query) -> _Found:
     words = query.text if len(query.text) <= _LONGEST_QUERY else query.text[:_LONGEST_QUERY].rpartition(" ")[0]
     parameters = {"q": " ".join([words, *qualifiers.split()]), "per_page": query.max_results}
     return api.read(f"/search/{endpoint}?{urlencode(parameters)}", _Found, "application/vnd.github+json")
 
 
 def search(query: Query, service: Service) -> Answer:
+    from local_websearch.net.download import Downloader
+    from local_websearch.net.site_keys import key_notices
+    from local_websearch.sites import github
+
     api = github.api(Downloader(service.config, service.deadline), "search")
     found: list[_Found] = []
     notices = ["GitHub's search covers issues, pull requests and repositories, not code or files."]
@@ -87,5 +91,5 @@ PROVIDER = Provider(
     search,
     sources=("web",),
     honours=("site", "time_range"),
-    only_for=github.SITE.hosts,
+    only_for="GitHub",
 )

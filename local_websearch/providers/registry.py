@@ -3,8 +3,21 @@
 from local_websearch.deadline import Deadline
 from local_websearch.errors import UsageError
 from local_websearch.net.service import Service
-from local_websearch.providers import bing, brave, ddgr, exa, firecrawl, github, local, searxng, stackexchange, tavily
-from local_websearch.providers.base import Provider
+from local_websearch.providers import (
+    aliyun,
+    bing,
+    brave,
+    ddgr,
+    exa,
+    firecrawl,
+    github,
+    local,
+    searxng,
+    stackexchange,
+    tavily,
+)
+from local_websearch.providers.base import Provider, Researcher
+from local_websearch.settings.keys import KEY_VARIABLES
 from local_websearch.settings.load import Config
 from local_websearch.text import did_you_mean, one_line
 
@@ -13,6 +26,7 @@ PROVIDERS: dict[str, Provider] = {
     for module in (searxng, brave, ddgr, github, stackexchange, exa, tavily, firecrawl, bing, local)
 }
 (LOCAL,) = (provider for provider in PROVIDERS.values() if provider.is_local)
+RESEARCHERS = {each.name: each for each in (aliyun.RESEARCHER,)}
 DIRECT = "direct"
 FETCHERS = (DIRECT, *(name for name, provider in PROVIDERS.items() if provider.fetch))
 _KEYLESS_ORDER = ("ddgr", "github", "stackexchange", "exa", "tavily", "firecrawl", "bing")
@@ -23,7 +37,7 @@ def check_name(name: str, known: tuple[str, ...], where: str) -> None:
         raise UsageError(f"Unknown provider {one_line(name, 40)} in {where}. {did_you_mean(name, known)}")
 
 
-def service_for(provider: Provider, config: Config, deadline: Deadline) -> Service:
+def service_for(provider: Provider | Researcher, config: Config, deadline: Deadline) -> Service:
     return Service(provider.name, getattr(config.settings, f"{provider.name}_url", ""), config, deadline)
 
 
@@ -65,6 +79,19 @@ def named_searcher(name: str, config: Config) -> Provider:
         enabled = ", ".join(other.name for other in chain)
         raise UsageError(f"{name} is not enabled. Use one of {enabled}; the user can add it to search_providers.")
     return provider
+
+
+def researcher(name: str | None, config: Config) -> Researcher | None:
+    """The one that is named, or with no name the first that can be asked. None for a search provider's name."""
+    if not name:
+        keyed = (each for each in RESEARCHERS.values() if each.name in config.keys)
+        return None if config.settings.offline else next(keyed, None)
+    if name in RESEARCHERS and config.settings.offline:
+        raise UsageError(f"The offline setting is on, so {name} can't be asked.")
+    if name in RESEARCHERS and name not in config.keys:
+        remedy = f"Set {KEY_VARIABLES[name][0]}, or run `local-websearch config set-key {name}`."
+        raise UsageError(f"{name} needs a key. {remedy}")
+    return RESEARCHERS.get(name)
 
 
 def fetcher(name: str | None, config: Config) -> Provider | None:

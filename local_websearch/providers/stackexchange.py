@@ -7,10 +7,8 @@ from urllib.parse import unquote, urlencode
 
 from pydantic import Field
 
-from local_websearch.net.download import Downloader
 from local_websearch.net.service import Service, Shape
 from local_websearch.providers.base import Answer, Hit, Provider, Query
-from local_websearch.sites import stackexchange
 from local_websearch.text import counted
 
 
@@ -39,6 +37,9 @@ class _Found(Shape):
 
 
 def search(query: Query, service: Service) -> Answer:
+    from local_websearch.net.download import Downloader
+    from local_websearch.sites import stackexchange
+
     api = stackexchange.api(Downloader(service.config, service.deadline), "search")
     host, _, path = ("".join(query.sites) or "stackoverflow.com").partition("/")
     parameters = {"site": host.removeprefix("www."), "q": query.text, "sort": "relevance", "order": "desc"}
@@ -56,5 +57,5 @@ PROVIDER = Provider(
     search,
     sources=("web",),
     honours=("site", "time_range"),
-    only_for=stackexchange.SITE.hosts,
+    only_for="Stack Exchange",
 )

@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from local_websearch.extract.body import Body
-from local_websearch.net.url import Url
-
 if TYPE_CHECKING:
+    from local_websearch.extract.body import Body
+    from local_websearch.net.url import Url
     from local_websearch.sites.base import Site, Visit
 
 # Each module, with words of which its hosts have one. Loading them would delay every other fetch by 15 ms.
@@ -28,7 +27,7 @@ def sites(host: str | None = None) -> "Iterator[Site]":
             yield importlib.import_module(f"{__name__}.{module}").SITE
 
 
-def reader_for(url: Url) -> Match | None:
+def reader_for(url: "Url") -> Match | None:
     for site in sites(url.host):
         for pattern, read in site.readers.items() if site.hosts.fullmatch(url.host) else ():
             if found := re.fullmatch(pattern, url.path, re.ASCII):

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field, ValidatorFunctionWrapHandler, field_validator
 
@@ -15,7 +15,7 @@ from local_websearch.show.output import Output, shifted
 from local_websearch.show.reading import Reading
 from local_websearch.text import UNLIMITED, byte_size, cut_to_bytes, printable, shown_url
 from local_websearch.tools.base.registry import Tool, envelope
-from local_websearch.tools.base.request import MAX_QUERY_CHARS, Request
+from local_websearch.tools.base.request import Focus, Request
 from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters
 
 _MAX_REQUESTS, _MAX_TYPED_REQUESTS = 10, 500
@@ -32,9 +32,7 @@ class TypedRequests(list[Any]):
 
 class BatchRequest(Request):
     requests: list[FetchRequest] = Field(min_length=1, max_length=_MAX_REQUESTS, kw_only=False)
-    focus: Annotated[str, Field(max_length=MAX_QUERY_CHARS)] | None = Field(
-        default=None, description="One question, ranked across all the pages."
-    )
+    focus: Focus | None = Field(default=None, description="One question, ranked across all the pages.")
     max_chars: int | None = Field(default=None, ge=1, le=50000, description="For all the pages together.")
 
     @classmethod

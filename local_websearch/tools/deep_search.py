@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from local_websearch.answers.evidence import Pack, numbered, synthesise
-from local_websearch.answers.sources import Sources, gather
+from local_websearch.answers.sources import OPTION_NAMES, Sources, gather
 from local_websearch.call import Call, Result
 from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
@@ -14,23 +14,24 @@ from local_websearch.extract.document import Document
 from local_websearch.extract.text import markdown_document
 from local_websearch.llm.ask import choose_model
 from local_websearch.passages.window import Budget
-from local_websearch.providers import aliyun
+from local_websearch.providers.base import Query, Researcher
+from local_websearch.providers.registry import RESEARCHERS, researcher, service_for
 from local_websearch.settings.load import Config
 from local_websearch.show.output import Output, note_lines, truncation
 from local_websearch.show.saving import save_document
 from local_websearch.show.selections import AnswerSelection
 from local_websearch.text import byte_size, counted, one_line, shown_url
 from local_websearch.tools.base.registry import Tool
-from local_websearch.tools.base.request import AsList, ProviderName, QueryText, Request, Site, Timeout
+from local_websearch.tools.base.request import AsList, ProviderName, Question, Request, Site, Timeout
 from local_websearch.tools.web_search import base_query
 
 # The summary, the saved path and the marker lines.
 _FRAME_BYTES = 250
-_OUR_NAMES = {"time_range": "freshness", "site": "assigned_site_list"}
+_OWN_PARAMETERS = [name for each in RESEARCHERS.values() for name in each.own_parameters]
 
 
 class DeepSearchRequest(Request):
-    query: QueryText = Field(kw_only=False, description="The question.")
+    query: Question = Field(kw_only=False, description="The question.")
     freshness: int | None = Field(default=None, ge=1, description="Only sources from the last N days.")
     assigned_site_list: Annotated[list[Site], AsList] = Field(
         default=[], max_length=25, description="Only these hosts."
@@ -43,46 +44,46 @@ class DeepSearchRequest(Request):
     enable_image_output: bool = Field(default=False, description="aliyun: put images in the answer.")
 
 
-def _through_aliyun(request: DeepSearchRequest, call: Call) -> Result:
-    deadline = call.deadline.within(request.given("timeout_ms").get("timeout_ms", aliyun.TIMEOUT_MS) / 1000)
-    service = aliyun.service_for(call.config, deadline, "This provider")
-    call.progress("Asking Aliyun")
-    answer, notices = aliyun.research(
-        request.query,
-        service,
-        freshness=request.freshness,
-        sites=request.assigned_site_list,
-        extension=request.enable_search_extension,
-        images=request.enable_image_output,
+def _query(request: DeepSearchRequest, call: Call) -> Query:
+    return replace(
+        base_query(request.query, call.settings),
+        sites=tuple(request.assigned_site_list),
+        days=request.freshness,
+        given=frozenset(option for option, ours in OPTION_NAMES.items() if getattr(request, ours)),
     )
-    notices += ["Aliyun cut its answer off."] * answer.cut_off + (service.key.notices() if service.key else [])
-    notices += ["Not honoured by aliyun: max_sources."] * bool(request.given("max_sources"))
+
+
+def _through(asked: Researcher, request: DeepSearchRequest, call: Call) -> Result:
+    deadline = call.deadline.within(request.given("timeout_ms").get("timeout_ms", asked.timeout_ms) / 1000)
+    service = service_for(asked, call.config, deadline)
+    call.progress(f"Asking {asked.name}")
+    answer = asked.answer(replace(_query(request, call), own=request.given(*asked.own_parameters)), service)
+    notices = answer.notices + (service.key.notices() if service.key else [])
+    notices += [f"Not honoured by {asked.name}: max_sources."] * bool(request.given("max_sources"))
     saved = save_document(markdown_document(answer.text))
     notices += saved.notices
     header = [*([f"Saved: {saved.main}"] if saved.main else []), *note_lines(notices)]
     output = Output()
     output.marker("untrusted content follows")
     room = call.max_bytes - byte_size("\n".join(header)) - 60
-    model = call.settings.aliyun_deep_search_model
-    shown = AnswerSelection(answer.text, f"aliyun ({model})").write(output, Budget(request.max_chars, room))
+    shown = AnswerSelection(answer.text, f"{asked.name} ({answer.model})").write(
+        output, Budget(request.max_chars, room)
+    )
     output.marker("end")
-    details = {"provider": aliyun.NAME, "answer": answer.text, "notices": notices, "artifacts": saved.paths}
+    details = {"provider": asked.name, "answer": answer.text, "notices": notices, "artifacts": saved.paths}
     return Result(
         output.under(header)[0], details | {"truncation": truncation(shown.text, answer.text, saved.main)}, answer.text
     )
 
 
 def _gather(request: DeepSearchRequest, call: Call, deadline: Deadline) -> Sources:
-    given = {ours for ours, theirs in _OUR_NAMES.items() if getattr(request, theirs)}
-    query = base_query(request.query, call.settings)
-    query = replace(query, sites=tuple(request.assigned_site_list), days=request.freshness, given=frozenset(given))
+    query = _query(request, call)
     sources = gather(query, request.max_sources, request.provider, call, deadline)
-    sources.notices = [notice.replace("time_range", "freshness") for notice in sources.notices]
     is_exact = request.freshness in (1, 7, 30, 31, 365, 366) or sources.provider == "exa"
-    if query.period and not is_exact and not any("freshness" in notice for notice in sources.notices):
+    if query.period and not is_exact and "time_range" not in sources.unhonoured:
         sources.notices.append(f"freshness was widened to a {query.period}, the nearest that providers take.")
-    if unused := [name for name in aliyun.OWN_PARAMETERS if getattr(request, name)]:
-        sources.notices.append(f"Not honoured without aliyun: {', '.join(unused)}.")
+    if unused := [name for name in _OWN_PARAMETERS if getattr(request, name)]:
+        sources.notices.append(f"Not honoured without {' or '.join(RESEARCHERS)}: {', '.join(unused)}.")
     if sources.failed and not sources.pages:
         lines = [f"- {shown_url(each['url'], 200)}: {one_line(each['message'], 200)}" for each in sources.failed]
         message = "\n".join(["None of the sources could be read. web_search shows their snippets.", *lines])
@@ -143,12 +144,12 @@ def _from_evidence(request: DeepSearchRequest, call: Call) -> Result:
 
 
 def deep_search(request: DeepSearchRequest, call: Call) -> Result:
-    is_default = not request.provider and aliyun.NAME in call.config.keys and not call.settings.offline
-    return (_through_aliyun if is_default or request.provider == aliyun.NAME else _from_evidence)(request, call)
+    asked = researcher(request.provider, call.config)
+    return _through(asked, request, call) if asked else _from_evidence(request, call)
 
 
 def hidden_parameters(config: Config) -> set[str]:
-    return set() if aliyun.NAME in config.keys else set(aliyun.OWN_PARAMETERS)
+    return {name for each in RESEARCHERS.values() if each.name not in config.keys for name in each.own_parameters}
 
 
 TOOL = Tool(DeepSearchRequest, deep_search, hidden_parameters)

@@ -8,10 +8,11 @@ from pydantic import Field, model_validator
 from local_websearch.call import Call, Result
 from local_websearch.errors import WebToolError
 from local_websearch.net.resolve import check, check_without_dns
-from local_websearch.net.url import parse_url
-from local_websearch.providers import aliyun
+from local_websearch.net.url import Url, parse_url
+from local_websearch.providers.base import Researcher
 from local_websearch.providers.chain import Found
 from local_websearch.providers.hits import cleaned
+from local_websearch.providers.registry import RESEARCHERS, researcher, service_for
 from local_websearch.providers.shared_search import search
 from local_websearch.show.hit_list import hit_list
 from local_websearch.tools.base.registry import Tool
@@ -32,54 +33,56 @@ class ImageSearchRequest(Request):
     def _has_a_subject(self) -> Self:
         if not (self.query or self.image_url):
             raise ValueError("Give query, image_url or both.")
-        if self.image_url and self.provider not in (None, aliyun.NAME):
-            raise ValueError("Only the aliyun provider searches by image_url.")
+        if self.image_url and self.provider not in (None, *RESEARCHERS):
+            raise ValueError(f"Only the {' or '.join(RESEARCHERS)} provider searches by image_url.")
         return self
 
 
-def _through_aliyun(request: ImageSearchRequest, call: Call) -> Found:
-    deadline = call.deadline.within(request.given("timeout_ms").get("timeout_ms", aliyun.TIMEOUT_MS) / 1000)
-    url = parse_url(request.image_url) if request.image_url else None
-    if url:
-        check_without_dns(url, call.settings)
-    service = aliyun.service_for(call.config, deadline, "Searching by image_url" if url else "This provider")
+def _through(finder: Researcher, request: ImageSearchRequest, call: Call, url: Url | None = None) -> Found:
+    deadline = call.deadline.within(request.given("timeout_ms").get("timeout_ms", finder.timeout_ms) / 1000)
     if url:
         check(url, call.settings, deadline)
-    hits = cleaned(aliyun.find_images(request.query, str(url) if url else None, service), request.max_results)
-    attempt = {"provider": aliyun.NAME, "outcome": "ok" if hits else "empty", "message": ""}
-    return Found(aliyun.NAME, hits, service.key.notices() if service.key else [], [attempt])
+    service = service_for(finder, call.config, deadline)
+    hits = cleaned(finder.images(request.query, str(url) if url else None, service), request.max_results)
+    attempt = {"provider": finder.name, "outcome": "ok" if hits else "empty", "message": ""}
+    return Found(finder.name, hits, service.key.notices() if service.key else [], [attempt])
 
 
-def _after_failure(failure: WebToolError, request: ImageSearchRequest, call: Call) -> Found:
-    attempts = failure.details.setdefault("attempts", [])
+def _after_failure(failure: WebToolError, finder: Researcher, request: ImageSearchRequest, call: Call) -> Found:
+    attempts = failure.details.get("attempts", [])
     try:
-        found = _through_aliyun(request, call)
+        found = _through(finder, request, call)
     except WebToolError as error:
-        attempts.append({"provider": aliyun.NAME, "outcome": error.kind, "message": error.message})
-        failure.message += f"\nAliyun failed too: {error.message}"
-        raise failure from None
-    found.notices += ["The search providers failed, so Aliyun was asked."] if attempts else []
-    found.attempts[:0] = attempts
-    return found
+        attempt = {"provider": finder.name, "outcome": error.kind, "message": error.message}
+        message = f"{failure.message}\n{finder.name.title()} failed too: {error.message}"
+        raise type(failure)(message, **failure.details | {"attempts": [*attempts, attempt]}) from None
+    notices = [f"The search providers failed, so {finder.name.title()} was asked."] if attempts else []
+    return replace(found, notices=found.notices + notices, attempts=attempts + found.attempts)
 
 
-def _by_text(request: ImageSearchRequest, call: Call) -> Found:
+def _find(request: ImageSearchRequest, call: Call) -> Found:
+    name, url = request.provider, parse_url(request.image_url) if request.image_url else None
+    if url:
+        check_without_dns(url, call.settings)
+        name = name or next(iter(RESEARCHERS))
+    finder = researcher(name, call.config)
+    if finder and name:
+        return _through(finder, request, call, url)
     query = replace(base_query(request.query or "", call.settings), source="images", max_results=request.max_results)
     try:
-        return search(query, request.provider, call.config, request.timeout_ms / 1000, call.deadline)
+        return search(query, name, call.config, request.timeout_ms / 1000, call.deadline)
     except WebToolError as error:
-        if request.provider or call.settings.offline or aliyun.NAME not in call.config.keys:
+        if not finder:
             raise
-        return _after_failure(error, request, call)
+        return _after_failure(error, finder, request, call)
 
 
 def image_search(request: ImageSearchRequest, call: Call) -> Result:
     call.progress("Searching for images")
     if request.given("timeout_ms"):
-        # It covers a fallback to Aliyun too. The providers get a moment more, to report what each of them did.
+        # It covers a fallback to a researcher too. The providers get a moment more, to report what each of them did.
         call = replace(call, deadline=call.deadline.within(request.timeout_ms / 1000 + _REPORTING_SECONDS))
-    uses_aliyun = request.image_url or request.provider == aliyun.NAME
-    return hit_list((_through_aliyun if uses_aliyun else _by_text)(request, call), call.max_bytes)
+    return hit_list(_find(request, call), call.max_bytes)
 
 
 TOOL = Tool(ImageSearchRequest, image_search)

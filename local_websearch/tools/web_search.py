@@ -55,7 +55,7 @@ class SearchRequest(Request):
     category: Annotated[_Short, Lower] | None = Field(
         default=None,
         description="exa: company, news, publication, personal site, financial report, people. "
-        "firecrawl: github, research, pdf.",
+        "firecrawl: developer, research, pdf.",
     )
     topic: Annotated[Literal["general", "news", "finance"], Lower] | None = Field(default=None, description="tavily.")
     include_images: bool | None = Field(default=None, description="tavily: add image URLs.")

@@ -17,23 +17,23 @@ from pydantic import (
 
 from local_websearch.errors import UsageError
 from local_websearch.settings.model import Lower, Settings
-from local_websearch.text import did_you_mean, one_line
+from local_websearch.text import MAX_QUERY_CHARS, did_you_mean, one_line
 
 if TYPE_CHECKING:
     from local_websearch.pages.spec import PageSpec
     from local_websearch.show.view import View
 
-MAX_QUERY_CHARS = 400
+MAX_QUESTION_CHARS = 2000
 
 
 def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
-def _query(text: str) -> str:
-    if len(text) > MAX_QUERY_CHARS:
-        raise ValueError(f"is over the limit of {MAX_QUERY_CHARS} characters")
-    if not (text := one_line(text, MAX_QUERY_CHARS)):
+def _query(text: str, limit: int = MAX_QUERY_CHARS) -> str:
+    if len(text) > limit:
+        raise ValueError(f"is over the limit of {limit} characters")
+    if not (text := one_line(text, limit)):
         raise ValueError("is empty")
     if re.match(r"![^\W_]", text):
         raise ValueError("starts with a DuckDuckGo bang, which redirects instead of searching; use site, or quote it")
@@ -48,7 +48,9 @@ def _site(text: str) -> str:
     return host.lower() + slash + path
 
 
-QueryText = Annotated[str, AfterValidator(_query)]
+QueryText = Annotated[str, AfterValidator(lambda text: _query(text))]
+Question = Annotated[str, AfterValidator(lambda text: _query(text, MAX_QUESTION_CHARS))]
+Focus = Annotated[str, Field(max_length=MAX_QUERY_CHARS)]
 Site = Annotated[str, AfterValidator(_site)]
 ProviderName = Annotated[str, Lower]
 Timeout = Annotated[int, Field(ge=1000, le=120_000)]
@@ -142,8 +144,9 @@ class ReadingRequest(Request):
     url: str = Field(kw_only=False)
     max_chars: int = Field(default=12000, ge=1, le=50000, description="Characters to show.")
     offset: int = Field(default=0, ge=0, description="Where to start: from a cut result or an outline.")
-    focus: Annotated[str, Field(max_length=MAX_QUERY_CHARS)] | None = Field(
-        default=None, description="Topic, question or API name. Returns the most relevant sections, verbatim."
+    focus: Focus | None = Field(
+        default=None,
+        description="A flag, key, version or API name gives its definition; other words, the best passages.",
     )
     find_text: Annotated[list[Annotated[str, Field(min_length=1, max_length=MAX_QUERY_CHARS)]], AsList] = Field(
         default=[], max_length=20, description="Strings to find anywhere in the page. Returns each match in context."
