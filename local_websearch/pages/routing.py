@@ -7,7 +7,13 @@ from typing import Any, Literal, NamedTuple
 
 from local_websearch import sites
 from local_websearch.deadline import Deadline
-from local_websearch.errors import BlockedError, MissingProgramError, NeedsJavaScriptError, WebToolError
+from local_websearch.errors import (
+    BlockedError,
+    MissingProgramError,
+    NeedsJavaScriptError,
+    UnreadableError,
+    WebToolError,
+)
 from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document
 from local_websearch.extract.readers import READERS, part_of, read
@@ -148,12 +154,13 @@ def fetch_and_read(spec: PageSpec, downloader: Downloader, turn: Turn) -> tuple[
         turn.trafilatura.warm_up(deadline)
     got = _with_its_path(_first_that_works(spec, downloader), spec, downloader)
     turn.step_aside()
-    try:
-        return got, Document("") if got.fetched.file else read_body(got.fetched.body, spec, config, turn, deadline)
-    except NeedsJavaScriptError as need:
-        if got.route != "browser":
+    if got.route != "browser":
+        try:
+            return got, Document("") if got.fetched.file else read_body(got.fetched.body, spec, config, turn, deadline)
+        except NeedsJavaScriptError as need:
             got = _render_instead(need, spec, downloader)
     try:
         return got, read_body(got.fetched.body, spec, config, turn, deadline)
-    except NeedsJavaScriptError as need:
-        raise need.followed_by("Its scripts were run, and drew nothing.", USE_A_PROVIDER) from None
+    except UnreadableError as error:
+        # The route's notices hold the cause: a script that was refused, missing or still busy.
+        raise error.followed_by("Its scripts were run.", *got.fetched.route_notices) from None
