@@ -1,8 +1,9 @@
 """What is on a PDF's pages, from a child process. Distances are in points, to the right and downwards."""
 
-import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from pydantic_core import from_json
 
 from local_websearch.deadline import Deadline, paced
 from local_websearch.errors import TimedOutError, TooLargeError
@@ -62,7 +63,7 @@ def read_pdf(body: bytes, first: int, last: int, deadline: Deadline) -> Pdf:
     except (TimedOutError, TooLargeError):
         if lines < 2:
             raise
-    facts, *pages = map(json.loads, paced(output.split(b"\n")[:-1]))
+    facts, *pages = map(from_json, paced(output.split(b"\n")[:-1]))
     bookmarks = [Bookmark(*each) for each in facts["bookmarks"]]
     return Pdf(facts["title"], facts["page_count"], bookmarks, [PdfPage(**page) for page in pages])
 

@@ -5,20 +5,23 @@
 """
 
 import ctypes
-import json
+import gc
 import math
 import re
 import sys
-from collections.abc import Iterator
+from array import array
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import pairwise, repeat
-from typing import Any
+from itertools import accumulate, compress, pairwise, repeat
+from operator import ne, sub
+from typing import Any, NamedTuple
 
 import pypdfium2
+from pydantic_core import to_json
 from pypdfium2 import raw
 
 # PDFium reports a hyphen at a line's end as one of these, and drops the line break.
-_WORD = re.compile(r"[^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe]")
+_WORD = re.compile(r"([^\s\x02\ufffe]+[\x02\ufffe]?|[\x02\ufffe])")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _FIXED_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|monaco|typewriter|cm(sl|i)?tt|sf[ist]t\d|t1?xb?tt", re.I)
 _BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(ital)?$|cm(ss)?bx|cmb\d|sf[bs]x", re.I)
@@ -44,6 +47,7 @@ _object_of, _font_of = (
     _bare(raw.FPDFText_GetTextObject, ctypes.c_void_p),
     _bare(raw.FPDFTextObj_GetFont, ctypes.c_void_p),
 )
+_code_of = _bare(raw.FPDFText_GetUnicode)
 _page_object, _type_of = _bare(raw.FPDFPage_GetObject, raw.FPDF_PAGEOBJECT), _bare(raw.FPDFPageObj_GetType)
 
 
@@ -58,7 +62,7 @@ class _Font:
         self._letters: set[str] = set()
 
     def measure(self, word: str, ems: float) -> None:
-        if len(word) > 2 and word.isascii() and word.isalpha():
+        if not self.is_settled and len(word) > 2 and word.isascii() and word.isalpha():
             self._pitches.append(ems / len(word))
             self._letters.update(word)
             is_even = max(self._pitches) < min(min(self._pitches) * 1.03, 0.75)
@@ -72,12 +76,38 @@ def _turned(x: float, y: float, turns: int) -> tuple[float, float]:
     return ((x, -y), (y, x), (-x, y), (-y, -x))[turns]
 
 
-def _characters(text_page: Any) -> str:
-    """One for each of PDFium's indexes."""
-    text: str = text_page.get_text_range()
+def _characters(text_page: Any, text: str) -> str:
+    """One for each of PDFium's indexes, which its text nearly always has."""
     if len(text) == (count := text_page.count_chars()):
         return text
-    return "".join(chr(min(raw.FPDFText_GetUnicode(text_page, index), 0x10FFFF)) for index in range(count))
+    codes = map(_code_of, repeat(text_page.raw), range(count))
+    return "".join([chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes])
+
+
+class _Words(NamedTuple):
+    starts: list[int]
+    ends: list[int]
+    # The text object of each.
+    owners: list[int | None]
+
+
+def _changes(owners: list[int | None]) -> list[int]:
+    return list(compress(range(1, len(owners)), map(ne, owners, owners[1:])))
+
+
+def _words(handle: Any, text: str) -> _Words:
+    """A word is split where its text object changes, as it does with the font."""
+    offsets = list(accumulate(map(len, _WORD.split(text))))
+    starts, ends = offsets[:-1:2], offsets[1::2]
+    owners = list(map(_object_of, repeat(handle), starts))
+    for after in reversed([*_changes(owners), len(owners)] if owners else []):
+        start, end = starts[after - 1], ends[after - 1]
+        if _object_of(handle, end - 1) != owners[after - 1]:
+            inside = list(map(_object_of, repeat(handle), range(start, end)))
+            cuts = _changes(inside)
+            starts[after:after] = ends[after - 1 : after - 1] = [start + cut for cut in cuts]
+            owners[after:after] = [inside[cut] for cut in cuts]
+    return _Words(starts, ends, owners)
 
 
 class _Reader:
@@ -91,12 +121,12 @@ class _Reader:
         self._floats = (ctypes.c_float * (4 * boxes))()
         self._slots = [ctypes.byref(self._floats, 16 * index) for index in range(boxes)]
 
-    def _boxes(self, handle: Any, indexes: list[int]) -> list[float]:
-        """Left, top, right and bottom of each."""
+    def _boxes(self, handle: Any, indexes: list[int]) -> Any:
+        """Left, top, right and bottom of each, until the next call."""
         if len(indexes) > len(self._slots):
             self._make_room(len(indexes))
         sum(map(_box_of, repeat(handle), indexes, self._slots))
-        return memoryview(self._floats).cast("B").cast("f")[: 4 * len(indexes)].tolist()  # type: ignore[return-value]
+        return memoryview(self._floats).cast("B").cast("f")[: 4 * len(indexes)]
 
     def _font(self, address: int | None) -> _Font:
         font, name = ctypes.cast(address or 0, raw.FPDF_FONT), ctypes.create_string_buffer(256)
@@ -107,59 +137,51 @@ class _Reader:
             self.fonts[key] = _Font(len(self.fonts), name.value.decode("latin-1"), raw.FPDFFont_GetWeight(font))
         return self.fonts[key]
 
-    def _words(self, handle: Any, text: str) -> tuple[list[int], list[int], list[int | None]]:
-        """Where each starts and ends, and its text object. A word is split where the object changes."""
-        spans = [word.span() for word in _WORD.finditer(text)]
-        starts, lasts = [start for start, _ in spans], [end - 1 for _, end in spans]
-        owners = list(map(_object_of, repeat(handle), starts))
-        closers = map(_object_of, repeat(handle), lasts)
-        for index in reversed([index for index, closer in enumerate(closers) if closer != owners[index]]):
-            inside = list(map(_object_of, repeat(handle), range(*spans[index])))
-            for offset in range(len(inside) - 1, 0, -1):
-                if inside[offset] != inside[offset - 1]:
-                    starts.insert(index + 1, starts[index] + offset)
-                    lasts.insert(index, starts[index] + offset - 1)
-                    owners.insert(index + 1, inside[offset])
-        return starts, lasts, owners
+    def _objects(self, handle: Any, words: _Words) -> Iterator[tuple[int, int, _Font, float, int]]:
+        """For each text object: the range of its words, its font, its size and its quarter turns."""
+        matrix, owners, fonts = raw.FS_MATRIX(), words.owners, dict[int | None, _Font]()
+        to_matrix = ctypes.byref(matrix)
+        for first, stop in pairwise([0, *_changes(owners), len(owners)] if owners else []):
+            _matrix_of(handle, words.starts[first], to_matrix)
+            turns = 0 if matrix.a > abs(matrix.b) else round(math.atan2(matrix.b, matrix.a) / math.pi * 2) % 4
+            size = round(abs(_size_of(handle, words.starts[first])) * math.hypot(matrix.c, matrix.d), 1)
+            address = _font_of(ctypes.c_void_p(owners[first]))
+            font = fonts.get(address) or fonts.setdefault(address, self._font(address))
+            yield first, stop, font, size or 1.0, turns
 
-    def runs(self, text_page: Any) -> dict[int, list[list[Any]]]:
+    def runs(self, handle: Any, text: str) -> dict[int, list[tuple[Any, ...]]]:
         """By direction, and in the order drawn: text, left, right, baseline, size, font, and whether a space leads."""
-        handle, text = ctypes.cast(text_page.raw, ctypes.c_void_p), _characters(text_page)
-        starts, lasts, owners = self._words(handle, text)
-        heads, tails = self._boxes(handle, starts), self._boxes(handle, lasts)
-        matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
-        to_matrix, to_x, to_y = ctypes.byref(matrix), ctypes.byref(x), ctypes.byref(y)
-        fonts: dict[int | None, _Font] = {}
-        runs: dict[int, list[list[Any]]] = {}
-        run: list[Any] = []
-        current: object = run
-        turns, size, widest, edge, font = 0, 0.0, 0.0, 0.0, _Font(0, "", 0)
-        for index, (start, last, owner) in enumerate(zip(starts, lasts, owners, strict=True)):
-            if is_new := owner != current:
-                current = owner
-                _matrix_of(handle, start, to_matrix)
-                turns = round(math.atan2(matrix.b, matrix.a) / math.pi * 2) % 4
-                size = round(abs(_size_of(handle, start)) * math.hypot(matrix.c, matrix.d), 1) or 1.0
-                widest = size * _WIDEST_SPACE
-                address = _font_of(ctypes.c_void_p(owner))
-                font = fonts.get(address) or fonts.setdefault(address, self._font(address))
-            if turns:
-                sign, near, far = ((1, 3, 1), (-1, 2, 0), (-1, 1, 3))[turns - 1]
-                left, right = sign * heads[4 * index + near], sign * tails[4 * index + far]
-            else:
-                left, right = heads[4 * index], tails[4 * index + 2]
-            word = text[start : last + 1]
-            if not font.is_settled:
-                font.measure(word, (right - left) / size)
-            if is_new or left - edge > widest:
+        words = _words(handle, text)
+        heads = array("f", self._boxes(handle, words.starts).tobytes())
+        tails = self._boxes(handle, [end - 1 for end in words.ends])
+        x, y = ctypes.c_double(), ctypes.c_double()
+        to_x, to_y = ctypes.byref(x), ctypes.byref(y)
+        edges: dict[int, tuple[list[float], list[float], list[float]]] = {}
+        runs: dict[int, list[tuple[Any, ...]]] = {}
+        for first, stop, font, size, turns in self._objects(handle, words):
+            if turns not in edges:
+                sign, near, far = ((1, 0, 2), (1, 3, 1), (-1, 2, 0), (-1, 1, 3))[turns]
+                lefts, rights = [sign * edge for edge in heads[near::4]], [sign * edge for edge in tails[far::4]]
+                edges[turns], runs[turns] = (lefts, rights, [0.0, *map(sub, lefts[1:], rights)]), []
+            lefts, rights, gaps = edges[turns]
+            for word in () if font.is_settled else range(first, stop):
+                font.measure(text[words.starts[word] : words.ends[word]], (rights[word] - lefts[word]) / size)
+            widest = size * _WIDEST_SPACE
+            has_gap = max(gaps[first + 1 : stop], default=0) > widest
+            for after in (
+                [word for word in range(first + 1, stop) if gaps[word] > widest] + [stop] if has_gap else [stop]
+            ):
+                start = words.starts[first]
                 _origin_of(handle, start, to_x, to_y)
                 baseline = _turned(x.value, y.value, turns)[1]
-                run = [word, left, right, baseline, size, font.number, text[start - 1 : start] == " "]
-                runs.setdefault(turns, []).append(run)
-            else:
-                run[0] += " " + word
-                run[2] = right
-            edge = right
+                written = " ".join(text[start : words.ends[after - 1]].split())
+                if not written.isascii():
+                    written = written.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+                follows_space = text[start - 1 : start] == " "
+                runs[turns].append(
+                    (written, lefts[first], rights[after - 1], baseline, size, font.number, follows_space)
+                )
+                first = after
         return runs
 
 
@@ -203,7 +225,7 @@ def _page(page: Any, reader: _Reader) -> dict[str, Any]:
         # The layout knows only writing from left to right. PDFium's own order is better for the rest.
         if len(_RIGHT_TO_LEFT.findall(text)) > 3:
             return {"aside": text.splitlines()}
-        runs = reader.runs(text_page)
+        runs = reader.runs(ctypes.cast(text_page.raw, ctypes.c_void_p), _characters(text_page, text))
     turns = max(runs, key=lambda each: sum(len(run[0]) for run in runs[each]), default=0)
     return {
         "box": _rectangle(page.get_bbox(), turns),
@@ -213,21 +235,34 @@ def _page(page: Any, reader: _Reader) -> dict[str, Any]:
     }
 
 
+def _title(get: Callable[[], str]) -> str:
+    try:
+        return get()[:500]
+    except UnicodeDecodeError:
+        return ""
+
+
 def _bookmarks(pdf: Any) -> Iterator[tuple[int, int, str, float | None]]:
     """Page number, depth, title and how far down the page."""
     for _, bookmark in zip(range(_MAX_BOOKMARKS), pdf.get_toc(), strict=False):
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
             mode, place = target.get_view()
             down = -place[1] if mode == raw.PDFDEST_VIEW_XYZ and len(place) > 1 and place[1] else None
-            yield index + 1, bookmark.level, bookmark.get_title()[:500], down
+            yield index + 1, bookmark.level, _title(bookmark.get_title), down
 
 
 def _print(value: object) -> None:
-    sys.stdout.buffer.write(json.dumps(value, separators=(",", ":")).encode() + b"\n")
+    sys.stdout.buffer.write(to_json(value) + b"\n")
 
 
 def print_text(pdf: Any, first: int, last: int) -> None:
-    _print({"title": pdf.get_metadata_value("Title"), "page_count": len(pdf), "bookmarks": list(_bookmarks(pdf))})
+    _print(
+        {
+            "title": _title(lambda: pdf.get_metadata_value("Title")),
+            "page_count": len(pdf),
+            "bookmarks": list(_bookmarks(pdf)),
+        }
+    )
     reader = _Reader()
     for number in range(first, min(last, len(pdf)) + 1):
         try:
@@ -249,6 +284,7 @@ def print_picture(pdf: Any, number: int, side: int) -> None:
 
 
 def main() -> None:
+    gc.freeze()
     job, *numbers = sys.argv[1:]
     try:
         pdf = pypdfium2.PdfDocument(sys.stdin.buffer.read())

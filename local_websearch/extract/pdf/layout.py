@@ -20,13 +20,9 @@ from local_websearch.programs.pdf import Pdf, PdfPage
 
 # TeX's older fonts draw an accent and its letter apart.
 _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ": "\u030c", "˚": "\u030a", "¸": "\u0327"}
-_TO_MEND = re.compile(
-    f"[\ufb00-\ufb06]|[{''.join(_ACCENTS)}][A-Za-zı]|[\ud800-\udbff][\udc00-\udfff]|[\x02\ud800-\udfff\uffff]"
-)
+_TO_MEND = re.compile(f"[\ufb00-\ufb06]|[{''.join(_ACCENTS)}][A-Za-zı]|[\x00-\x1f\x7f-\x9f\uffff]")
 # U+FFFE is a hyphen that ends a line, and U+FFFF is kept for marking a page's start.
-_STAND_INS = {"\x02": "\ufffe", "\uffff": "\ufffd"} | dict(
-    zip("ﬀﬁﬂﬃﬄﬅﬆ", "ff fi fl ffi ffl st st".split(), strict=True)
-)
+_STAND_INS = {"\x02": "\ufffe"} | dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", "ff fi fl ffi ffl st st".split(), strict=True))
 _FOOTNOTE_SIZE = 0.93
 
 
@@ -41,9 +37,8 @@ class Layout(NamedTuple):
 def _mended(found: re.Match[str]) -> str:
     if (text := found[0])[0] in _ACCENTS:
         return unicodedata.normalize("NFC", text[1].replace("ı", "i") + _ACCENTS[text[0]])
-    if text in _STAND_INS:
-        return _STAND_INS[text]
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    # The rest are glyphs that the file gives no meaning.
+    return _STAND_INS.get(text, "\ufffd")
 
 
 def _page(page: PdfPage, fixed: dict[int, bool]) -> Page:
@@ -52,7 +47,7 @@ def _page(page: PdfPage, fixed: dict[int, bool]) -> Page:
     runs = []
     for order, (text, left, right, baseline, size, font, follows_space) in enumerate(page.runs):
         is_fixed = fixed[font]
-        if not text.isprintable() or not text.isascii():
+        if not (text.isascii() and text.isprintable()):
             text = _TO_MEND.sub(_mended, text)
             # Every Chinese or Japanese font is of fixed pitch.
             is_fixed = is_fixed and not UNSPACED.search(text)
