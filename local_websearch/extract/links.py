@@ -1,6 +1,6 @@
 """`format: links`: a page's links, one to a line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urljoin
@@ -50,11 +50,14 @@ def link_list(links: Iterable[Link], title: str) -> Document:
     return replace(writer.document(title), is_markdown=False, is_list=True)
 
 
-def recorded_links(document: Document, url: str) -> Document:
+def recorded(document: Document, url: str) -> Iterator[Link]:
     """For a kind that is not HTML: the links that its reader recorded."""
-    content, links = document.content, []
+    content = document.content
     for span in paced(document.spans):
         written = content[span.inner_end + 2 : span.end - 1].split() if span.kind is Markup.LINK else None
         if written and (target := resolved(url, written[0].strip("<>"))) and not is_within_page(target, url):
-            links.append(Link(content[span.inner_start : span.inner_end], target))
-    return link_list(links, document.title)
+            yield Link(content[span.inner_start : span.inner_end], target)
+
+
+def recorded_links(document: Document, url: str) -> Document:
+    return link_list(recorded(document, url), document.title)
