@@ -18,9 +18,13 @@ _SEPARATORS = ",;\t|"
 _SAMPLED_RECORDS = 50
 
 
+def unparsed_notice(expected: str, reason: str) -> str:
+    """The reason is in our words or a library's, never the body's."""
+    return f"This is not {expected} ({reason}), so it is shown as text."
+
+
 def unparsed(job: Job, expected: str, reason: str) -> Document:
-    """For text that fails to parse as its kind. The reason is in our words or a library's, never the body's."""
-    return replace(read_text(job), notices=[f"This is not {expected} ({reason}), so it is shown as text."])
+    return replace(read_text(job), notices=[unparsed_notice(expected, reason)])
 
 
 def json_fault(error: ValueError | RecursionError) -> str:

@@ -7,10 +7,10 @@ import turbohtml
 from pydantic import BaseModel
 
 from local_websearch.extract.data import unparsed
-from local_websearch.extract.document import Document, Markup
+from local_websearch.extract.document import Document
 from local_websearch.extract.html import read_fragment
 from local_websearch.extract.links import resolved
-from local_websearch.extract.markup import Writer, heading, marked, prose
+from local_websearch.extract.markup import Writer, heading, link, prose
 from local_websearch.extract.readers import Job
 from local_websearch.programs.parser import start_parser
 from local_websearch.text import one_line, shown_url
@@ -49,10 +49,12 @@ def _under_entry(html: str) -> str:
 
 def _write(entry: _Entry, level: int, writer: Writer, base: str) -> None:
     writer.write(heading(level, entry.title.line or "(untitled)"))
-    links = [shown_url(url) for link in entry.links if (url := resolved(base, link))]
+    links = [shown_url(url) for address in entry.links if (url := resolved(base, address))]
     facts = [prose(one_line(fact)) for fact in (entry.date, entry.author) if fact]
     if facts or links:
-        writer.write(" · ".join([*facts, *(marked(Markup.LINK, "", url) for url in links)]))
+        writer.write(
+            " · ".join([*facts, *(link("link", url.replace("(", "%28").replace(")", "%29")) for url in links)])
+        )
     if not entry.text.is_html:
         if text := entry.text.value.strip():
             writer.write(prose(text))

@@ -8,11 +8,10 @@ from urllib.parse import urlsplit
 
 from local_websearch.errors import TooLargeError, UnreadableError
 from local_websearch.extract.document import Document
-from local_websearch.extract.kinds import may_be_large
 from local_websearch.extract.readers import Job, read
+from local_websearch.net.download import page_limit
+from local_websearch.programs.http_reply import Reply
 
-# As if it had been sent unpacked.
-_MAX_MB, _MAX_DOCUMENT_MB = 10, 50
 _SAVING = "web_get saves the file itself."
 
 
@@ -20,7 +19,8 @@ def _unpacked(packed: bytes) -> bytes:
     try:
         with gzip.open(io.BytesIO(packed)) as file:
             start = file.read(1024)
-            megabytes = _MAX_DOCUMENT_MB if may_be_large(start, "") else _MAX_MB
+            # As if it had been sent unpacked.
+            megabytes = page_limit(Reply(200, {}), start).megabytes
             data = start + file.read(megabytes << 20)
     except (OSError, EOFError, zlib.error):
         raise UnreadableError(f"The gzip file is broken: it is damaged or cut short. {_SAVING}") from None

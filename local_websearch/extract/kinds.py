@@ -80,14 +80,6 @@ def looks_binary(body: bytes, charset: str | None) -> bool:
     return len(_BINARY_BYTES.findall(start)) > max(2, len(start) // 25) and not _HTML_START.match(start)
 
 
-def may_be_large(start: bytes, media_type: str) -> bool:
-    """Whether it may be a document whose size is mostly that of its pictures, going by its first bytes."""
-    if len(start) < 8:
-        return media_type == "application/pdf" or bool(_OFFICE_TYPE.fullmatch(media_type))
-    is_office = start.startswith((_ZIP, _COMPOUND_FILE))
-    return b"%PDF-" in start or is_office or bool(_NOTEBOOK_START.match(start))
-
-
 def _matching(patterns: dict[Kind, str], text: str) -> Kind | None:
     return next((kind for kind, pattern in patterns.items() if re.fullmatch(pattern, text)), None)
 

@@ -10,7 +10,7 @@ from local_websearch.errors import UnreadableError
 from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document, ExtractOptions, check_size
 from local_websearch.extract.kinds import Kind
-from local_websearch.programs.trafilatura import Trafilatura
+from local_websearch.programs.trafilatura import Options, Trafilatura
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,21 @@ def part_of(fragment: str) -> str:
     # A viewer's link may have other parameters too, as in `page=3&zoom=100`.
     pages = re.search(r"(?:^|&)(page=\d{1,9}(?:-\d{1,9})?)(?:&|$)", fragment.lower())
     return pages[1] if pages else ""
+
+
+def xml_run(options: ExtractOptions) -> Options | None:
+    """How trafilatura is run for the XML of an HTML page, if it is."""
+    is_needed = options.extractor == "trafilatura" or options.format == "xml"
+    if options.format in ("html", "links") or (options.fast and not is_needed):
+        return None
+    return Options(
+        "xml",
+        options.include_links,
+        options.include_images,
+        options.include_tables,
+        options.include_comments,
+        options.fast,
+    )
 
 
 def _unmet_options(document: Document, options: ExtractOptions) -> list[str]:

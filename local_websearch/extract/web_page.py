@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from local_websearch.deadline import Deadline, Task
 from local_websearch.errors import NeedsJavaScriptError, TimedOutError, TooLargeError, UnreadableError, UsageError
 from local_websearch.extract.document import Document, ExtractOptions
-from local_websearch.extract.readers import Job
+from local_websearch.extract.readers import Job, xml_run
 from local_websearch.extract.text import markdown_document
 from local_websearch.programs.trafilatura import Options, Trafilatura
 
@@ -23,21 +23,6 @@ _FEW_LINKS = 10
 _SECONDS_TO_SEND = 0.004
 # Not `url`, which is the page's claim, nor `filedate`, which is today. `date` is a guess.
 _METADATA = {"author": "author", "sitename": "site_name", "description": "description", "date": "date_guess"}
-
-
-def xml_run(options: ExtractOptions) -> Options | None:
-    """How trafilatura is run for the XML of an HTML page, if it is."""
-    is_needed = options.extractor == "trafilatura" or options.format == "xml"
-    if options.format in ("html", "links") or (options.fast and not is_needed):
-        return None
-    return Options(
-        "xml",
-        options.include_links,
-        options.include_images,
-        options.include_tables,
-        options.include_comments,
-        options.fast,
-    )
 
 
 class _Opinion:

@@ -1,5 +1,6 @@
 """Guarded GET: every hop is resolved, judged and pinned anew."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import IO, NamedTuple
@@ -20,7 +21,9 @@ from local_websearch.text import shown_url
 
 MAX_REDIRECTS = 5
 PAGE_LIMIT = SizeLimit(10, "page", "web_get saves up to 100 MB to a file.")
-PDF_LIMIT = SizeLimit(50, "PDF", "web_get saves up to 100 MB to a file.")
+PDF_LIMIT = SizeLimit(50, "document", "web_get saves up to 100 MB to a file.")
+# A PDF, an Office or EPUB file, or a notebook: their size is mostly that of their pictures.
+_DOCUMENT_START = re.compile(rb'%PDF-|\A(PK\x03\x04|\xd0\xcf\x11\xe0|[\s\xef\xbb\xbf]*\{\s*"(cells|nbformat)")')
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _SEVERAL_SITES = "null"
 
@@ -35,8 +38,8 @@ class NotModified(Exception):
 
 
 def page_limit(reply: Reply, start: bytes) -> SizeLimit:
-    is_pdf = b"%PDF-" in start if len(start) >= 8 else reply.media_type == "application/pdf"
-    return PDF_LIMIT if is_pdf else PAGE_LIMIT
+    is_document = _DOCUMENT_START.search(start) if len(start) >= 8 else reply.media_type.startswith("application/")
+    return PDF_LIMIT if is_document else PAGE_LIMIT
 
 
 @dataclass

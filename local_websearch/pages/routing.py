@@ -16,8 +16,7 @@ from local_websearch.errors import (
 )
 from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document
-from local_websearch.extract.readers import READERS, part_of, read
-from local_websearch.extract.web_page import xml_run
+from local_websearch.extract.readers import READERS, part_of, read, xml_run
 from local_websearch.net.download import Downloader
 from local_websearch.net.site_keys import key_notices
 from local_websearch.pages.many import Turn

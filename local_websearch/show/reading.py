@@ -1,13 +1,13 @@
 """From a loaded page and the reading parameters to a Result."""
 
-import re
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from local_websearch.call import Call, Result
 from local_websearch.deadline import Deadline
 from local_websearch.errors import UsageError
 from local_websearch.extract.kinds import is_html_type
+from local_websearch.extract.readers import data_as_sent, part_of
 from local_websearch.pages.load import Loaded
 from local_websearch.passages.fragments import anchor_offset, entry_end, line_range
 from local_websearch.passages.outline import outline
@@ -19,12 +19,17 @@ from local_websearch.show.selections import AnswerSelection, FindSelection, Focu
 from local_websearch.show.view import View
 from local_websearch.text import UNLIMITED, byte_size, duration, one_line, shown_url
 
+if TYPE_CHECKING:
+    from local_websearch.passages.json_outline import JsonOutline
+    from local_websearch.show.json_values import JsonFocus, JsonPage
+
 _FIND_CHARS = 20_000
 # After a cut, after a miss, and alone.
 _OUTLINE_BYTES, _MISS_OUTLINE_BYTES, _LONG_OUTLINE_BYTES = 1000, 1500, 6000
 # The header's line on what is shown, and the marker lines around the content.
 _FRAME_BYTES = 240
-_PDF_PAGES = re.compile(r"page=\d+(?:-\d+)?(?:&.*)?", re.I)
+# JSON that is shorter is taken in at a glance, and outlined only when nothing else is shown.
+_SHORT_JSON = 100
 
 
 class Reading:
@@ -39,11 +44,17 @@ class Reading:
         self._selections: list[Selection] = []
         # Where the fragment's section or definition ends.
         self._entry_end: int | None = None
+        self._json: JsonPage | None = None
+        self._json_outline: JsonOutline | None = None
         if snapshot.file:
             self._saved = Saved(snapshot.file, {"raw": str(snapshot.file)})
         else:
             # An old copy that stands in for a download which used all the time gets a moment of its own.
             seconds = deadline.remaining() if loaded.age is None else max(1.0, deadline.remaining())
+            if snapshot.document.is_json:
+                limit = call.deadline.within(seconds)
+                limit.run(partial(self._open_json, limit), "reading the JSON")
+                seconds = limit.remaining()
             is_answered = bool(view.smart_query) and self._answer(call, seconds)
             # The model's time is its own.
             if view.smart_query or seconds > deadline.remaining() + 0.1:
@@ -51,6 +62,43 @@ class Reading:
             self._saved = deadline.run(partial(self._select, is_answered=is_answered), "looking through the page")
         self._saved.paths |= {"raw": str(snapshot.original)} if snapshot.original else {}
         self._notices += self._saved.notices
+
+    def _open_json(self, deadline: Deadline) -> None:
+        """From here on, the value that a pointer names is the content."""
+        from local_websearch.extract.data import json_fault, unparsed_notice
+        from local_websearch.show.json_values import JsonPage
+
+        view, page = self._view, JsonPage(self._snapshot.document, self._snapshot.url)
+        try:
+            # The body of an error has none of the keys that were expected, and says why.
+            if self._loaded.fragment.lower().startswith(("/", "%2f")) and self._snapshot.status < 300:
+                page = page.at(self._loaded.fragment)
+            if view.focus or view.find_text or view.smart_query:
+                page.check()
+            if view.focus or not (view.find_text or view.offset or len(page.document.content) < _SHORT_JSON):
+                self._json_outline = page.outline(deadline)
+        except (ValueError, RecursionError) as error:
+            self._notices.append(unparsed_notice("valid JSON", json_fault(error)))
+        else:
+            self._json, self.structure = page, Structure(page.document, page.url)
+
+    @property
+    def _is_one_value(self) -> bool:
+        return bool(self._json and self._json.base)
+
+    def _focus(self, topic: str) -> "FocusSelection | JsonFocus":
+        if not self._json:
+            return FocusSelection(self.structure, topic)
+        from local_websearch.show.json_values import JsonFocus
+
+        return JsonFocus(self._json, topic)
+
+    def _find(self) -> Selection:
+        if not self._json:
+            return FindSelection(self.structure, self._view.find_text, self._view.find_mode)
+        from local_websearch.show.json_values import JsonFind
+
+        return JsonFind(self._json, self._view.find_text, self._view.find_mode)
 
     def _answer(self, call: Call, seconds: float) -> bool:
         from local_websearch.answers.smart_query import smart_answer
@@ -66,7 +114,7 @@ class Reading:
         view, selections = self._view, self._selections
         is_unanswered = bool(view.smart_query) and not is_answered
         if topic := " ".join(filter(None, [view.focus, view.smart_query if is_unanswered else ""])):
-            focus = FocusSelection(self.structure, topic)
+            focus = self._focus(topic)
             if focus.passages:
                 selections.append(focus)
                 self._notices += ["These are the page's most relevant passages instead."] * is_unanswered
@@ -74,10 +122,10 @@ class Reading:
                 self._details["passages"] = []
                 self._notices.append("No passage shares a word with the question. Try other words, or find_text.")
         if view.find_text:
-            selections.append(FindSelection(self.structure, view.find_text, view.find_mode))
+            selections.append(self._find())
         if (selections or view.focus) and view.offset:
             self._notices.append("offset was not used: focus, find_text and smart_query cover the whole page.")
-        saved = save_document(self._snapshot.document, self._snapshot.content_hash)
+        saved = save_document(self.structure.document, "" if self._is_one_value else self._snapshot.content_hash)
         # A request for a summary shares no word with the page either, and is best served by its top.
         if not selections and not view.focus and (view.output_mode != "file" or not saved.main):
             selections.append(self._window())
@@ -88,8 +136,9 @@ class Reading:
         if view.offset > len(structure.content):
             past = f"offset {view.offset} is past the end: the content has {len(structure.content)} characters."
             raise UsageError(" ".join([past, *self._loaded.notices]))
-        # A PDF's reader has already kept only the pages that were asked for.
-        if view.offset or fragment in ("", "top") or (structure.page_starts and _PDF_PAGES.fullmatch(fragment)):
+        # A pointer's value, or a PDF's pages, are all the content there is.
+        is_applied = self._is_one_value or (structure.page_starts and part_of(fragment))
+        if view.offset or fragment in ("", "top") or is_applied:
             return WindowSelection(structure, view.offset)
         # Line numbers mean something only in a file's own text.
         if not is_html_type(self._snapshot.media_type) and (lines := line_range(structure.content, fragment)):
@@ -125,8 +174,9 @@ class Reading:
         )
 
     def _write_outline(self, output: Output, max_bytes: int, shown: range) -> bool:
-        if lines := outline(self.structure, max_bytes - 30, shown):
-            output.marker("outline, by offset")
+        keys = self._json_outline
+        if lines := keys.lines(max_bytes - 50) if keys else outline(self.structure, max_bytes - 30, shown):
+            output.marker("outline: fragment, kind, characters, keys" if keys else "outline, by offset")
             output.write("\n".join(lines))
         return bool(lines)
 
@@ -183,6 +233,7 @@ class Reading:
         output.marker(f"{reason}: continue with offset={next_offset}" if next_offset else "end")
 
         summary += f" from {len(content)} characters" if span is None else ""
+        summary += " of the fragment's value" * self._is_one_value
         text, highlights = output.under(self._header(summary, max_bytes))
         shown_text = "\n\n".join(part.text for part in shown)
         details = self._facts() | self._details | {"content_hash": self._snapshot.content_hash}
@@ -191,4 +242,8 @@ class Reading:
         for part in shown:
             details |= part.details
         details |= {"highlights": highlights} if highlights else {}
-        return Result(text, details, shown_text if shown and span is None else content)
+        return Result(text, details, shown_text if shown and span is None else self._whole())
+
+    def _whole(self) -> str:
+        is_converted = self._snapshot.original and not self._view.has_own_format
+        return (is_converted and data_as_sent(self._snapshot.get_body())) or self.structure.content

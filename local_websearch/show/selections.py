@@ -10,7 +10,7 @@ from local_websearch.text import counted, one_line, quoted
 
 # Ranking and finding are imported where they are used, so that a plain fetch doesn't load them.
 if TYPE_CHECKING:
-    from local_websearch.passages.find import FindMode
+    from local_websearch.passages.find import Finding, FindMode
     from local_websearch.passages.snippets import Snippet
 
 
@@ -61,6 +61,16 @@ class FocusSelection:
         return Shown(listing.summary, listing.content, {"passages": details})
 
 
+def tally(findings: "list[Finding]", mode: "FindMode") -> str:
+    parts = []
+    for finding in findings:
+        count = f"{finding.total} {'approximate ' * finding.is_approximate}match{'es' * (finding.total != 1)}"
+        where = ", only in text that extraction left out (see extractor: full)" * finding.in_left_out
+        parts.append(f"{quoted(finding.query, 60)}: {count + where if finding.total else 'not found'}")
+    has_miss = mode != "fuzzy" and not all(finding.total for finding in findings)
+    return f"find {'; '.join(parts)}" + "; try find_mode: fuzzy" * has_miss
+
+
 class FindSelection:
     def __init__(self, structure: Structure, queries: list[str], mode: "FindMode") -> None:
         from local_websearch.passages.find import find
@@ -77,22 +87,13 @@ class FindSelection:
         offset = snippet.spans[0][0] if snippet.spans else snippet.start
         return fragment_for(self._structure, self._structure.anchor_at(offset)[1])
 
-    def _tally(self) -> str:
-        parts = []
-        for finding in self._findings:
-            count = f"{finding.total} {'approximate ' * finding.is_approximate}match{'es' * (finding.total != 1)}"
-            where = ", only in text that extraction left out (see extractor: full)" * finding.in_left_out
-            parts.append(f"{quoted(finding.query, 60)}: {count + where if finding.total else 'not found'}")
-        has_miss = self._mode != "fuzzy" and not all(finding.total for finding in self._findings)
-        return f"find {'; '.join(parts)}" + "; try find_mode: fuzzy" * has_miss
-
     def write(self, output: Output, budget: Budget) -> Shown:
         from local_websearch.passages.snippets import snippets
 
-        tally = output.marker_line(self._tally())
-        output.write(tally)
+        totals = output.marker_line(tally(self._findings, self._mode))
+        output.write(totals)
         more = "{} more matches are not shown: use a longer string, or search the saved file"
-        room = Budget(budget.chars, budget.less(tally + output.marker_line(more) + " " * 10).size)
+        room = Budget(budget.chars, budget.less(totals + output.marker_line(more) + " " * 10).size)
         found = snippets(self._structure, self._findings, room)
         for snippet in found:
             counts = ", ".join(f"{quoted(query, 60)} x{count}" for query, count in snippet.counts.items())

@@ -12,6 +12,8 @@ class View:
     max_chars: int
     # The caller gave max_chars, so a fragment reads on and a find keeps to it.
     has_own_cap: bool
+    # The caller named a format, so a program gets a notebook or a feed converted too.
+    has_own_format: bool
     offset: int
     focus: str | None
     find_text: list[str]

@@ -126,13 +126,13 @@ def test_an_error_in_a_cell_is_its_last_line(site):
 
 def test_rss_is_dated_entries(site):
     assert converted(site, RSS).content == (
-        "# Harbour news\n\nhttps://example.com/\n\n"
-        "## Café & quay\n\n2024-03-05 09:30 UTC · https://example.com/quay\n\nIt opens on `Monday`."
+        "# Harbour news\n\n[link](https://example.com/)\n\n"
+        "## Café & quay\n\n2024-03-05 09:30 UTC · [link](https://example.com/quay)\n\nIt opens on `Monday`."
     )
 
 
 def test_an_atom_entry_keeps_its_code_and_its_headings_below_its_own(site):
-    expected = f"## v2\n\n2024-03-05 · Ann · {site.add('/v2', '')}\n\n### Fixes\n\n```\na\n  b\n```"
+    expected = f"## v2\n\n2024-03-05 · Ann · [link]({site.add('/v2', '')})\n\n### Fixes\n\n```\na\n  b\n```"
     assert converted(site, ATOM).content == f"# Releases\n\n{expected}"
 
 

@@ -169,7 +169,12 @@ class ReadingRequest(Request):
 
         names = "url", "max_chars", "offset", "focus", "find_text", "find_mode", "smart_query", "output_mode"
         values = {name: getattr(self, name) for name in names}
-        return View(**values, fragment=parse_url(self.url).fragment, has_own_cap=bool(self.given("max_chars")))
+        return View(
+            **values,
+            fragment=parse_url(self.url).fragment,
+            has_own_cap=bool(self.given("max_chars")),
+            has_own_format="format" in self.model_fields_set,
+        )
 
     def spec(self) -> "PageSpec":
         from local_websearch.net.url import parse_url

@@ -69,3 +69,11 @@ def test_a_page_is_drawn_as_a_picture():
 def test_there_is_no_picture_of_a_page_past_the_end():
     with pytest.raises(UsageError, match="has 1 page,"):
         reader.page_picture(pdf([]), "page=2", 400, Deadline(60))
+
+
+def test_focus_cites_the_page(url):
+    assert fetch(url, focus="dogwood").details["passages"][0]["url"] == f"{url}#page=4"
+
+
+def test_find_cites_the_page(url):
+    assert "#page=4" in fetch(url, find_text=["Dogwood"]).text
