@@ -10,7 +10,7 @@ from io import BufferedWriter
 from typing import Any
 
 from local_websearch.deadline import Deadline, Task
-from local_websearch.errors import TooLargeError, WebToolError, as_failure
+from local_websearch.errors import ChangedFormatError, TooLargeError, WebToolError, as_failure
 from local_websearch.programs import chrome, cleanup
 from local_websearch.text import quoted
 
@@ -90,7 +90,12 @@ class Connection:
     def _receive(self, chunk: bytes) -> None:
         *ends, rest = chunk.split(b"\0")
         for end in ends:
-            message = json.loads((self._partial + end).decode(errors="replace"))
+            try:
+                message = json.loads((self._partial + end).decode(errors="replace"))
+            except ValueError:
+                raise ChangedFormatError(
+                    "What the browser sent is not the DevTools protocol. Check browser_path."
+                ) from None
             self._partial.clear()
             if "id" in message:
                 if answers := self._awaited.get(message["id"]):

@@ -70,6 +70,8 @@ def _drawn(job: Job, *, for_picture: bool) -> Iterator[tuple[Tab, Drawn]]:
             browser.is_checked = True
         height = _WINDOW_HEIGHT if for_picture else _READING_HEIGHT
         tab.send("Emulation.setDeviceMetricsOverride", width=WIDTH, height=height, deviceScaleFactor=1, mobile=False)
+        # What the blank page has not yet taken in would be lost when it is replaced.
+        tab.call("Page.getFrameTree", deadline)
         drawing = deadline.within(deadline.remaining() * _DRAWING_SHARE)
         traffic = Traffic(browser, tab.frame, record, job.downloader, job.vet, drawing, for_picture=for_picture)
         tab.listener = traffic.on_event

@@ -17,6 +17,17 @@ _STARTING = "starting the browser"
 _TASKS_BETWEEN_TICKS = 10_000
 # Whatever starts waits to be attached, so this is all but service workers, which are never given their scripts.
 _PARTS = [{"type": "service_worker", "exclude": True}, {}]
+# A loop of dialogs runs too little code between them for the engine ever to notice that it should stop.
+_LIMIT_DIALOGS = """{
+  let left = 20;
+  for (const name of ["alert", "confirm", "prompt"]) {
+    const open = window[name];
+    window[name] = (...values) => {
+      if (left-- <= 0) throw new Error("Too many dialogs");
+      return open(...values);
+    };
+  }
+}"""
 
 
 class Tab:
@@ -38,6 +49,7 @@ class Tab:
         send = partial(self._browser.send, session)
         send("Fetch.enable")
         send("Page.enable")
+        send("Page.addScriptToEvaluateOnNewDocument", source=_LIMIT_DIALOGS)
         # Only to hear of WebSockets, so it need keep nothing.
         send("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=1)
         send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=_PARTS)

@@ -49,14 +49,16 @@ def fetch(spec: PageSpec, downloader: Downloader) -> Fetched:
     if (last := body_of(drawn.document)).kind != "html" and drawn.document.url != page.url:
         return _not_drawn(drawn.document, last)
 
-    body = Body(drawn.data, str(drawn.url), "text/html", "utf-8", known_kind="html")
-    check_not_login(spec.url, Download(drawn.url, drawn.document.reply), body, downloader)
-    fetched = fetched_from(drawn.document, body)
     # A router adds "#/" to the home page by itself.
     route = "" if drawn.url.route == "/" and not spec.url.route else drawn.url.route
+    body = Body(
+        drawn.data, f"{drawn.url}#{route}" if route else str(drawn.url), "text/html", "utf-8", known_kind="html"
+    )
+    check_not_login(spec.url, Download(drawn.url, drawn.document.reply), body, downloader)
+    fetched = fetched_from(drawn.document, body)
     return replace(
         fetched,
-        url=f"{drawn.url}#{route}" if route else str(drawn.url),
+        url=body.url,
         # Where the fragment is taken by the route, docsify names a heading so.
         fragment=parse_qs(route.partition("?")[2]).get("id", [""])[0],
         via="the browser, which ran its scripts",
