@@ -12,6 +12,7 @@ __all__ = [
     "__version__",
     "batch_web_fetch",
     "deep_search",
+    "docs_search",
     "image_search",
     "override_settings",
     "web_fetch",
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from local_websearch.api import (
         batch_web_fetch,
         deep_search,
+        docs_search,
         image_search,
         override_settings,
         web_fetch,

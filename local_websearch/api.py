@@ -13,6 +13,7 @@ from local_websearch.tools.base.catalog import CATALOG
 from local_websearch.tools.base.request import Request
 from local_websearch.tools.batch_web_fetch import BatchRequest
 from local_websearch.tools.deep_search import DeepSearchRequest
+from local_websearch.tools.docs_search import DocsSearchRequest
 from local_websearch.tools.image_search import ImageSearchRequest
 from local_websearch.tools.web_fetch import FetchRequest
 from local_websearch.tools.web_get import GetRequest
@@ -65,4 +66,5 @@ batch_web_fetch = _function("batch_web_fetch", BatchRequest)
 web_get = _function("web_get", GetRequest)
 web_image = _function("web_image", ImageRequest)
 deep_search = _function("deep_search", DeepSearchRequest)
+docs_search = _function("docs_search", DocsSearchRequest)
 image_search = _function("image_search", ImageSearchRequest)

@@ -13,6 +13,7 @@ from local_websearch.version import __version__
 _TOOLS = {entry.command: entry for entry in CATALOG.values() if entry.command}
 # Command -> its module, and its line in the help.
 _OTHERS = {
+    "docs": ("docs", "Keep documentation offline: add, list, update, remove."),
     "extract": ("extract", "Read local HTML or PDF files as Markdown."),
     "call": ("call", "Run a tool with JSON arguments."),
     "tools": ("call", "Print the tools' JSON schemas."),

@@ -58,7 +58,7 @@ CATALOG = {
             "web_image",
             "image",
             "url",
-            "Look at a PNG, JPEG, WebP or GIF image.",
+            "Look at an image (PNG, JPEG, WebP, GIF), a PDF's page (FILE.pdf#page=3), or a screenshot of a web page.",
             ("image https://www.python.org/static/img/python-logo.png",),
         ),
         Entry(
@@ -68,6 +68,17 @@ CATALOG = {
             "Research a question in one call. Searches, reads the best sources and returns their most relevant "
             "passages with URLs to cite.",
             ("deep-search 'how do I cancel an asyncio task' --assigned-site-list docs.python.org",),
+        ),
+        Entry(
+            "docs_search",
+            "docs-search",
+            "query",
+            "Search a library's documentation, with no search engine. Returns the best passages verbatim, with URLs.",
+            (
+                "docs-search 'select_for_update skip_locked' --docs django",
+                "docs-search 'connection pool limits' --docs https://www.python-httpx.org/",
+                "docs-search --docs git -- --force-with-lease",
+            ),
         ),
         Entry(
             "image_search",

@@ -1,0 +1,1 @@
+"""Crawling a site or a folder, and keeping and searching it."""

@@ -1,0 +1,183 @@
+"""The one crawl: visit what the frontier gives, several at a time, and record each outcome as it comes."""
+
+import math
+import queue
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
+
+from local_websearch.deadline import Deadline, Task
+from local_websearch.docsets import repeats
+from local_websearch.docsets.frontier import Frontier
+from local_websearch.docsets.source import Gone, PassedOver, Source, Visit
+from local_websearch.docsets.traps import Rank, rank_of, without_ending
+from local_websearch.errors import RateLimitedError, RefusedError, TooLargeError, UnreadableError, WebToolError
+from local_websearch.extract.links import Link
+from local_websearch.store.docset import Docset
+from local_websearch.store.docset_keys import page_key
+from local_websearch.store.docset_links import Target
+from local_websearch.text import shown_url
+
+# After this many failures in a row, the source is asked whether it still answers at all.
+_STREAK = 8
+_EDITIONS_CHECKED, _DOUBTFUL_AT_ONCE = 8, 300
+
+
+class Crawl:
+    def __init__(self, docset: Docset, source: Source, frontier: Frontier) -> None:
+        self._docset, self._source, self._frontier = docset, source, frontier
+        self._links = frontier.links
+        self.pages = docset.page_count()
+        # Of this run: added, changed, unchanged, dropped, asked.
+        self.tally: Counter[str] = Counter()
+        # The failures that may be the site's as a whole.
+        self.setbacks: Counter[type[WebToolError]] = Counter()
+        self.last_setback: WebToolError | None = None
+        self._streak = 0
+
+    def run(self, has_room: Callable[[int], bool], deadline: Deadline, report: Callable[[], None]) -> bool:
+        """True if nothing is left. `has_room` is given the number of visits that are under way."""
+        outcomes: queue.SimpleQueue[tuple[Target, Visit | BaseException]] = queue.SimpleQueue()
+        busy: set[Target] = set()
+        own = deadline.within(math.inf)
+
+        def begin(target: Target) -> None:
+            page_id = self._docset.page_id(target.key)
+            old = self._docset.origin(page_id) if page_id else None
+
+            def visit() -> None:
+                try:
+                    outcomes.put((target, self._source.visit(target.address, old, own)))
+                except BaseException as error:
+                    outcomes.put((target, error))
+
+            busy.add(target)
+            Task(visit)
+
+        ending: BaseException | None = None
+        try:
+            while True:
+                while not ending and len(busy) < self._source.at_once and (target := self._frontier.next(busy)):
+                    if target.rank != Rank.KNOWN and not has_room(len(busy)):
+                        break
+                    begin(target)
+                if not busy:
+                    break
+                with suppress(queue.Empty):
+                    target, outcome = outcomes.get(timeout=deadline.next_wait("crawling"))
+                    busy.remove(target)
+                    # The visits that are under way are still recorded.
+                    if isinstance(outcome, BaseException):
+                        ending = ending or outcome
+                        continue
+                    self.record(target, outcome)
+                    report()
+                    if self._streak >= _STREAK:
+                        self._streak = 0
+                        self._source.check_alive(deadline)
+        finally:
+            own.cancel()
+        if ending:
+            raise ending
+        return not self._frontier.next(())
+
+    def record(self, target: Target, visit: Visit) -> None:
+        self.tally["asked"] += visit.was_asked
+        with self._docset.changing():
+            is_repeat = False
+            if visit.error:
+                self._record_error(target, visit.error)
+            elif not visit.origin:
+                self._docset.renew(target.key)
+                self._links.settle(target.key, "kept")
+                self.tally["unchanged"] += 1
+            else:
+                target, is_repeat = self._record_page(target, visit)
+            self._streak *= bool(visit.error)
+            self._frontier.learn(target, visit, is_repeat=is_repeat)
+
+    def _drop(self, key: str) -> bool:
+        if was_kept := self._docset.drop(key):
+            self.pages -= 1
+            self.tally["dropped"] += 1
+        return was_kept
+
+    def _record_error(self, target: Target, error: WebToolError) -> None:
+        if isinstance(error, PassedOver):
+            self._drop(target.key)
+            self._links.settle(target.key, "passed", error.message)
+        elif isinstance(error, Gone) and (self._drop(target.key) or self._links.reason(target.key) == "gone"):
+            self._links.settle(target.key, "gone", "gone")
+        else:
+            # An old copy of the page stays.
+            self._links.settle(target.key, "failed", error.kind, error.message.partition("\n")[0])
+        if not isinstance(error, PassedOver | Gone | RefusedError | TooLargeError | UnreadableError):
+            self.setbacks[type(error)] += 1
+            self.last_setback = error
+            self._streak += _STREAK if isinstance(error, RateLimitedError) else 1
+
+    def _record_page(self, target: Target, visit: Visit) -> tuple[Target, bool]:
+        """The page that the target led to, and whether that is a repeat."""
+        assert visit.origin
+        study = visit.study
+        if (key := page_key(visit.origin.url)) != target.key:
+            self._drop(target.key)
+            self._links.settle(target.key, "same", "", key)
+            target = self._frontier.target(visit.origin.url)._replace(chain=target.chain)
+            self._frontier.add(target)
+        if study.flaw == "missing":
+            self._record_error(target, Gone("The site says that there is no such page, though with HTTP 200."))
+            return target, True
+        if not study.packed:
+            self._record_error(target, PassedOver(study.flaw))
+            return target, False
+        is_doubtful = self._is_doubtful(target, study.canonical)
+        same = self._docset.same_text(study.packed.fingerprint)
+        # In an update, a page that has not been asked for yet may no longer be what it was.
+        others = [(other, doubted) for other, doubted in same if other != key and self._links.state(other) == "kept"]
+        if original := next((other for other, doubted in others if is_doubtful or not doubted), None):
+            self._drop(key)
+            self._links.settle(key, "same", "repeat", original)
+            return target, True
+        for other, _ in others:
+            self._drop(other)
+            self._links.settle(other, "same", "repeat", key)
+        if self._links.state(key) != "kept":
+            is_new = not self._docset.page_id(key)
+            self.pages += is_new
+            self.tally["added" if is_new else "unchanged" if key in dict(same) else "changed"] += 1
+            self._docset.keep(key, visit.origin, study.packed, is_doubtful=is_doubtful)
+            self._links.settle(key, "kept")
+        return target, False
+
+    def _is_doubtful(self, target: Target, canonical: str) -> bool:
+        """A canonical link is no proof, since some sites give every page their front page's."""
+        named = self._frontier.scope.address(canonical) if canonical and self._frontier.scope else None
+        if named and without_ending(page_key(named)) != without_ending(target.key):
+            self._frontier.meet(Link("", canonical), None)
+            return True
+        return rank_of(target.key.removeprefix(self._docset.about.root[:-1])) > Rank.PAGE
+
+    def nothing_read(self, source: str) -> WebToolError:
+        place = shown_url(source, 300)
+        if first := next(self._links.failures(), None):
+            return UnreadableError(f"No page of {place} could be read. {shown_url(first.url, 300)}: {first.message}")
+        return UnreadableError(f"Found no HTML, Markdown or PDF page in {place}.")
+
+    def drop_repeats(self) -> bool:
+        """Print views, other formats and one-page editions can be told only once the pages themselves are here."""
+        docset, before = self._docset, self.pages
+        # Editions go first, or a doubtful page would be taken for a copy of its own chapter in one.
+        self._drop_copies(list(repeats.editions(docset.largest_marks(_EDITIONS_CHECKED), docset.marks)))
+        doubtful, found = docset.marks(doubtful=True), list[str]()
+        while batch := dict(islice(doubtful, _DOUBTFUL_AT_ONCE)):
+            found += repeats.copies(batch, docset.marks(doubtful=False))
+        self._drop_copies(found)
+        return self.pages < before
+
+    def _drop_copies(self, keys: list[str]) -> None:
+        with self._docset.changing():
+            for key in keys:
+                self._drop(key)
+                self._links.settle(key, "skipped", "repeat")

@@ -1,0 +1,156 @@
+"""The crawl within one call, for a site that has no docset. What it reads is kept in the cache alone."""
+
+import json
+import sqlite3
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from itertools import accumulate
+from typing import NamedTuple
+
+from local_websearch.deadline import Deadline
+from local_websearch.docsets import listings
+from local_websearch.docsets.crawl import Crawl
+from local_websearch.docsets.guided import GuidedFrontier
+from local_websearch.docsets.manners import MustWait
+from local_websearch.docsets.scope import Scope, address_of
+from local_websearch.docsets.site import Site
+from local_websearch.docsets.source import Visit
+from local_websearch.docsets.workers import Workers
+from local_websearch.errors import TimedOutError, WebToolError
+from local_websearch.extract.links import Link
+from local_websearch.net.guard import is_permitted
+from local_websearch.net.url import Url
+from local_websearch.settings.load import Config
+from local_websearch.store.cache import Cache, key_for
+from local_websearch.store.cache_search import cache_shelf
+from local_websearch.store.docset import Docset
+from local_websearch.store.docset_keys import page_key
+from local_websearch.store.docset_links import Failure
+from local_websearch.store.search import search
+from local_websearch.store.snapshot import Origin
+from local_websearch.text import counted
+
+MOST_PAGES = 40
+# Of the pages that earlier calls read, the best for this query are searched with the new ones.
+_MOST_EARLIER = 15
+# Shares of the time that is left: for the whole crawl, and for each thing that it can do without.
+_CRAWL_SHARE, _OPTIONAL_SHARE = 0.85, 0.3
+_REMEMBERED_SECONDS = 24 * 3600
+
+
+class Glance(NamedTuple):
+    scope: Scope
+    # How many pages were read, by this call or earlier ones, and how many more are known of.
+    seen: int
+    unread: int
+    # How many of them this call asked the site for.
+    asked: int
+    failures: list[Failure]
+    # Why it stopped early, if it did.
+    interruption: str
+
+
+class _Memory:
+    """What earlier calls learnt of the site: when each page was read, and the links that they did not follow."""
+
+    def __init__(self, scope: Scope, config: Config, deadline: Deadline) -> None:
+        self._scope, self._settings = scope, config.settings
+        self._cache, self._key = Cache(config.settings, deadline), key_for("crawl", scope)
+        memo = self._cache.memo(self._key)
+        is_usable = memo and (memo[1] < _REMEMBERED_SECONDS or config.settings.offline)
+        read: dict[str, float] = memo[0]["read"] if memo and is_usable else {}
+        self._leads: list[tuple[str, str]] = memo[0]["leads"] if memo and is_usable else []
+        cached = set(map(page_key, self._cache.urls_under(scope.origin)))
+        self.read = {key: when for key, when in read.items() if key.partition("#")[0] in cached}
+        self._evicted = read.keys() - self.read.keys()
+
+    def _best_cached(self, query: str, deadline: Deadline) -> list[str]:
+        def accepts(origin: Origin) -> bool:
+            return bool(self._scope.address(origin.url)) and is_permitted(origin.hops, self._settings)
+
+        def work() -> list[str]:
+            with cache_shelf(self._cache, query, accepts, deadline) as cached:
+                return [page.url for page in search([cached.shelf], query).pages()[:_MOST_EARLIER]]
+
+        with suppress(sqlite3.Error, OSError, TimedOutError):
+            return deadline.run(work, "searching the cache")
+        return list(self.read)[:_MOST_EARLIER]
+
+    def restore(self, frontier: GuidedFrontier, query: str, deadline: Deadline) -> None:
+        parent = frontier.target(str(self._scope))
+        for address, words in self._leads:
+            for label in words.splitlines():
+                frontier.meet(Link(label, address), parent)
+        frontier.meet_listed(Link("", key) for key in [*self.read, *self._evicted])
+        if self.read:
+            frontier.put_first(self._best_cached(query, deadline))
+        oldest = 0 if self._settings.offline else time.time() - self._settings.cache_fresh_seconds
+        frontier.put_aside((key for key, when in self.read.items() if when > oldest), last=False)
+        frontier.put_aside(self.read, last=True)
+
+    def save(self, docset: Docset, frontier: GuidedFrontier) -> None:
+        self.read |= docset.page_times()
+        # The cache's memos are few and small, and a site's share is a quarter of them.
+        room = (self._settings.cache_max_mb << 20) // 200 - len(json.dumps(self.read))
+        leads = frontier.leads()
+        sizes = accumulate(len(json.dumps(lead)) for lead in leads)
+        if room > 0:
+            fitting = [lead for lead, size in zip(leads, sizes, strict=True) if size < room]
+            self._cache.keep_memo(self._key, {"read": self.read, "leads": fitting})
+
+
+def _share_of(deadline: Deadline, share: float) -> Deadline:
+    return deadline.within(deadline.remaining() * share)
+
+
+def _read_lists(site: Site, start: Visit, frontier: GuidedFrontier, query: str, deadline: Deadline) -> None:
+    root = start.study.sphinx_root
+    with suppress(TimedOutError):
+        for link in site.listed(root, deadline):
+            frontier.meet(link, None)
+            deadline.check("reading the site's lists")
+        if root:
+            ending = (
+                ".html" if any(link.url.endswith(".html") for link in start.study.links if root in link.url) else "/"
+            )
+            data = site.listing(f"{root}searchindex.js", deadline)
+            scores = deadline.run(lambda: listings.sphinx_scores(data, query), "reading the site's search index")
+            frontier.note_texts({(root + name + ending).replace("/index/", "/"): each for name, each in scores.items()})
+
+
+def glance(
+    url: Url, query: str, docset: Docset, config: Config, deadline: Deadline, progress: Callable[[str], None]
+) -> Glance:
+    """Fills `docset`, which is in memory, with the pages to search."""
+    limit, interruption = _share_of(deadline, _CRAWL_SHARE), ""
+    docset.update_index()
+    with closing(Workers()) as workers:
+        site = Site(url, config, workers, is_in_call=True)
+        visit = site.open(None, None, deadline)
+        docset.about.root = str(site.scope)
+        frontier, memory = GuidedFrontier(docset, site.scope, query), _Memory(site.scope, config, deadline)
+        crawl = Crawl(docset, site, frontier)
+        frontier.add(start := frontier.target(address_of(url)))
+        crawl.record(start, visit)
+        _read_lists(site, visit, frontier, query, _share_of(limit, _OPTIONAL_SHARE))
+        memory.restore(frontier, query, _share_of(limit, _OPTIONAL_SHARE))
+
+        def has_room(busy: int) -> bool:
+            return crawl.tally["asked"] + busy < MOST_PAGES and crawl.pages < 2 * MOST_PAGES + _MOST_EARLIER
+
+        try:
+            crawl.run(has_room, limit, lambda: progress(f"Read {counted(crawl.pages, 'page')}"))
+        except TimedOutError:
+            interruption = "Time ran out."
+        except MustWait as error:
+            interruption = error.message
+        except WebToolError as error:
+            interruption = f"The site stopped answering: {error.message.splitlines()[0]}"
+    crawl.drop_repeats()
+    if not crawl.pages:
+        raise visit.error or crawl.nothing_read(str(url))
+    memory.save(docset, frontier)
+    unread = frontier.links.keys("waiting") - memory.read.keys()
+    failures = list(frontier.links.failures())
+    return Glance(site.scope, len(memory.read), len(unread), crawl.tally["asked"], failures, interruption)

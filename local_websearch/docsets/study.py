@@ -1,0 +1,147 @@
+"""All the computing that one page of a crawl takes, and a process that does it for page after page."""
+
+import gc
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from turbohtml import Element
+
+from local_websearch.deadline import Deadline, paced
+from local_websearch.docsets import traps
+from local_websearch.docsets.repeats import traits_of
+from local_websearch.errors import WebToolError, as_failure
+from local_websearch.extract.body import Body
+from local_websearch.extract.document import Document, ExtractOptions
+from local_websearch.extract.html.links import links_of
+from local_websearch.extract.html.page import Page
+from local_websearch.extract.links import Link, recorded, resolved
+from local_websearch.extract.readers import READERS, read
+from local_websearch.programs.trafilatura import Trafilatura
+from local_websearch.store.docset import Packed
+from local_websearch.store.docset_keys import route_of
+
+_MOST_LINKS = 50_000
+_CONTEXT_STRINGS, _CONTEXT_CHARS = 12, 160
+# A page that is named like a one-page edition and is this large is one, and reading it would take the most memory.
+_SURE_EDITION_BYTES = 1 << 20
+_PROSE_TYPES = ("text/plain", "text/x-rst", "text/prs.fallenstein.rst")
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
+
+
+class Job(NamedTuple):
+    body: Body
+    options: ExtractOptions
+    seconds: float
+    # Whether the links' surroundings are wanted, to choose among them.
+    is_guided: bool = False
+    # The user named this very page, so it is read whatever it looks like.
+    is_start: bool = False
+    # Its reading, if there is one already.
+    document: Document | None = None
+    has_links: bool = True
+
+
+@dataclass
+class Study:
+    # Empty until a body has been studied.
+    url: str = ""
+    links: list[Link] = field(default_factory=list)
+    # The words around links, as further labels.
+    contexts: list[Link] = field(default_factory=list)
+    canonical: str = ""
+    # Where the Sphinx manual that holds this page starts.
+    sphinx_root: str = ""
+    document: Document | None = None
+    packed: Packed | None = None
+    shape: int = 0
+    # Why there is nothing to keep: a reason to pass it over, or a failure.
+    flaw: str = ""
+    error: WebToolError | None = None
+
+
+def _to_page(url: str) -> str:
+    address, _, fragment = url.partition("#")
+    return f"{address}#{route}" if (route := route_of(fragment)) else address
+
+
+def _distinct(links: Iterator[Link]) -> list[Link]:
+    return list(
+        dict.fromkeys(Link(" ".join(label.split()), _to_page(url)) for label, url in islice(links, _MOST_LINKS))
+    )
+
+
+def _words_of(element: Element) -> str:
+    return " ".join(islice(element.stripped_strings, _CONTEXT_STRINGS))[:_CONTEXT_CHARS]
+
+
+def _contexts(page: Page) -> Iterator[Link]:
+    """Lists of pages describe each beside its link, and an index names its term before the link."""
+    for item in paced(page.tree.select("dt, li, tr")):
+        if (anchor := item.select_one("a[href]")) and (url := resolved(page.base_url, anchor.attr("href") or "")):
+            if item.tag == "dt":
+                after = next((each for each in item.next_siblings if isinstance(each, Element)), None)
+                is_described = after and after.tag == "dd" and not after.select_one("dl, ul")
+                yield Link(f"{_words_of(item)} {_words_of(after) if after and is_described else ''}", url)
+            elif not item.select_one("ul, ol"):
+                yield Link(_words_of(item), url)
+
+
+def _note_links(page: Page, study: Study, *, is_guided: bool) -> None:
+    study.links = _distinct(links_of(page))
+    study.contexts = _distinct(_contexts(page)) if is_guided else []
+    if canonical := page.tree.select_one("link[rel~=canonical i][href]"):
+        study.canonical = resolved(page.base_url, canonical.attr("href") or "") or ""
+    if script := page.tree.select_one('script[src*="_static/doctools.js"], script[src*="_static/documentation_opt"]'):
+        study.sphinx_root = resolved(page.base_url, (script.attr("src") or "").partition("_static/")[0] or ".") or ""
+
+
+def _flaw_before_reading(job: Job, path: str) -> str:
+    body = job.body
+    if body.kind not in READERS or (body.media_type in _FEED_TYPES and body.kind != "html"):
+        return "not a page"
+    if traps.is_index(path):
+        return "index"
+    is_edition = len(body.data) > _SURE_EDITION_BYTES and traps.may_be_edition(path)
+    return "repeat" if is_edition and not job.is_start else ""
+
+
+def _fill(job: Job, study: Study, deadline: Deadline) -> None:
+    body, path = job.body, urlsplit(job.body.url).path
+    if body.kind == "html" and job.has_links:
+        _note_links(body.page, study, is_guided=job.is_guided)
+    if flaw := _flaw_before_reading(job, path):
+        study.flaw = flaw
+        return
+    study.document = document = job.document or read(body, job.options, Trafilatura(""), deadline)
+    if body.kind == "markdown" and job.has_links:
+        study.links = _distinct(recorded(document, body.url))
+    is_prose = document.is_markdown or (body.media_type in _PROSE_TYPES and not traps.is_data(path))
+    traits = traits_of(document)
+    study.shape, study.flaw = traits.shape, traits.flaw if is_prose and document.content.strip() else "not a page"
+    if not study.flaw:
+        study.packed = Packed.of(document, traits.fingerprint, traits.marks)
+
+
+def study_of(job: Job) -> Study:
+    """A page that can't be read still gives its links."""
+    study, deadline = Study(job.body.url), Deadline(job.seconds, advice="")
+    try:
+        deadline.run(lambda: _fill(job, study, deadline), "reading the page")
+    except Exception as error:
+        study.error = as_failure(error)
+    return study
+
+
+def serve(ending: bytes) -> None:
+    # A tree is freed when its page is done, and looking for other garbage would take a tenth of the time.
+    gc.set_threshold(100_000)
+    with suppress(EOFError), open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        while True:
+            output.write(pickle.dumps(study_of(pickle.load(sys.stdin.buffer))) + ending)
+            output.flush()

@@ -1,0 +1,217 @@
+"""One docset: a versioned SQLite file of pages, their index, and what is left to crawl."""
+
+import json
+import os
+import sqlite3
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from local_websearch.deadline import checkpoint
+from local_websearch.extract.document import Document
+from local_websearch.net.guard import Hop
+from local_websearch.store import database, index
+from local_websearch.store.docset_keys import page_key
+from local_websearch.store.rows import document_from, document_row, origin_facts, origin_from
+from local_websearch.store.snapshot import Origin, Snapshot
+
+MIGRATIONS: database.Migrations = (
+    (
+        "CREATE TABLE about (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+        """CREATE TABLE pages (
+            id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, fetched_at REAL NOT NULL, origin TEXT NOT NULL,
+            fingerprint BLOB NOT NULL, is_doubtful INTEGER NOT NULL)""",
+        "CREATE INDEX pages_by_fingerprint ON pages (fingerprint)",
+        "CREATE TABLE texts (page INTEGER PRIMARY KEY, marks BLOB NOT NULL, document BLOB NOT NULL)",
+        """CREATE TABLE links (
+            id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, address TEXT NOT NULL, rank INTEGER NOT NULL,
+            chain INTEGER NOT NULL, state TEXT NOT NULL, reason TEXT NOT NULL, note TEXT NOT NULL)""",
+        "CREATE INDEX links_by_state ON links (state, rank)",
+    ),
+)
+_WAIT_SECONDS = 10
+
+
+@dataclass
+class About:
+    # A URL as the user gave it, or a folder's absolute path.
+    source: str = ""
+    # A folder's public address.
+    base_url: str = ""
+    # What every page's URL starts with.
+    root: str = ""
+    max_pages: int = 0
+    state: Literal["unfinished", "limited", "complete"] = "unfinished"
+    updated_at: float = 0.0
+    # When the latest update began.
+    drafted_at: float = 0.0
+    # The release that read the pages.
+    release: str = ""
+    is_reindexing: bool = False
+
+    @property
+    def is_folder(self) -> bool:
+        return self.source.startswith("/")
+
+    @property
+    def age(self) -> float:
+        return time.time() - self.updated_at
+
+
+class Packed(NamedTuple):
+    """A page's text, ready to store. Making one takes all the computing, so worker processes do that."""
+
+    document: bytes
+    analysis: index.Analysis
+    fingerprint: bytes
+    marks: bytes
+
+    @classmethod
+    def of(cls, document: Document, fingerprint: bytes, marks: bytes) -> "Packed":
+        stored = zlib.compress(json.dumps(document_row(document)).encode(), 3)
+        return cls(stored, index.analyse(document), fingerprint, marks)
+
+
+class Docset:
+    """Raises sqlite3.Error or OSError. With no path, it is in memory."""
+
+    def __init__(self, path: Path | None = None, *, create: bool = False) -> None:
+        self.path = path
+        self.name = path.stem if path else ""
+        if path and create:
+            with suppress(FileExistsError):
+                os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        self.connection = sqlite3.connect(
+            f"{path.absolute().as_uri()}?mode=rw" if path else ":memory:",
+            timeout=_WAIT_SECONDS,
+            isolation_level=None,
+            check_same_thread=False,
+            uri=True,
+        )
+        try:
+            database.migrate(self.connection, MIGRATIONS)
+            stored = dict(self.connection.execute("SELECT name, value FROM about"))
+        except sqlite3.Error:
+            self.close()
+            raise
+        self.about = About(
+            **{each.name: json.loads(stored[each.name]) for each in fields(About) if each.name in stored}
+        )
+
+    def close(self) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        self.connection.execute("BEGIN IMMEDIATE")
+        with self.connection:
+            yield
+
+    @contextmanager
+    def being_crawled(self) -> Iterator[None]:
+        """With a write-ahead log, searches go on beside the crawl. Afterwards the docset is one file again."""
+        self.connection.execute("PRAGMA journal_mode = WAL")
+        self.connection.execute("PRAGMA synchronous = NORMAL")
+        try:
+            self.update_index()
+            yield
+        finally:
+            with suppress(sqlite3.Error):
+                self.connection.execute("PRAGMA journal_mode = DELETE")
+
+    def save_about(self) -> None:
+        rows = [(name, json.dumps(value)) for name, value in asdict(self.about).items()]
+        self.connection.executemany("REPLACE INTO about VALUES (?, ?)", rows)
+
+    def update_index(self) -> None:
+        """An index of another release is made again from the pages. If time runs out, the next call goes on."""
+        if not index.is_current(self.connection):
+            with self.changing():
+                index.reset(self.connection)
+                self.about.is_reindexing = True
+                self.connection.execute("REPLACE INTO about VALUES ('is_reindexing', 'true')")
+        if not self.about.is_reindexing:
+            return
+        stored = {page_id for (page_id,) in self.connection.execute("SELECT id FROM pages")}
+        for page_id in sorted(stored - index.page_ids(self.connection)):
+            checkpoint()
+            if page := self.snapshot(page_id):
+                analysis = index.analyse(page.document)
+                with self.changing():
+                    index.add(self.connection, page_id, page.url, analysis)
+        self.about.is_reindexing = False
+        self.connection.execute("DELETE FROM about WHERE name = 'is_reindexing'")
+
+    def page_count(self, prefix: str = "") -> int:
+        query = "SELECT count() FROM pages WHERE key >= ?1 AND key < ?1 || char(127)"
+        return int(self.connection.execute(query, (prefix,)).fetchone()[0])
+
+    def page_times(self) -> dict[str, float]:
+        """When each page was read or confirmed, by its key."""
+        return dict(self.connection.execute("SELECT key, fetched_at FROM pages"))
+
+    def hops(self) -> list[Hop]:
+        """Those of its last page, which stands for the others, since all are of one origin."""
+        origin = self.origin(self.connection.execute("SELECT max(id) FROM pages").fetchone()[0])
+        return origin.hops[-1:] if origin else []
+
+    def page_id(self, key: str) -> int | None:
+        row = self.connection.execute("SELECT id FROM pages WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def find(self, url: str) -> int | None:
+        """The page at this URL, or the one that it was found to lead to or to repeat."""
+        key = page_key(url)
+        query = "SELECT note FROM links WHERE key = ? AND state = 'same'"
+        return self.page_id(key) or next((self.page_id(row[0]) for row in self.connection.execute(query, (key,))), None)
+
+    def origin(self, page_id: int) -> Origin | None:
+        row = self.connection.execute("SELECT origin, fetched_at FROM pages WHERE id = ?", (page_id,)).fetchone()
+        return origin_from(json.loads(row[0]), row[1]) if row else None
+
+    def document(self, page_id: int) -> Document | None:
+        row = self.connection.execute("SELECT document FROM texts WHERE page = ?", (page_id,)).fetchone()
+        return document_from(*json.loads(zlib.decompress(row[0]))) if row else None
+
+    def snapshot(self, page_id: int) -> Snapshot | None:
+        origin, document = self.origin(page_id), self.document(page_id)
+        return Snapshot(document=document, **origin.facts()) if origin and document else None
+
+    def keep(self, key: str, origin: Origin, packed: Packed, *, is_doubtful: bool) -> None:
+        row = self.page_id(key), key, origin.fetched_at, json.dumps(origin_facts(origin)), packed.fingerprint
+        page_id = self.connection.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?)", (*row, is_doubtful)).lastrowid
+        assert page_id
+        self.connection.execute("REPLACE INTO texts VALUES (?, ?, ?)", (page_id, packed.marks, packed.document))
+        index.add(self.connection, page_id, origin.url, packed.analysis)
+
+    def renew(self, key: str) -> None:
+        self.connection.execute("UPDATE pages SET fetched_at = ? WHERE key = ?", (time.time(), key))
+
+    def forget_validators(self) -> None:
+        self.connection.execute("UPDATE pages SET origin = json_remove(origin, '$.validators')")
+
+    def drop(self, key: str) -> bool:
+        if page_id := self.page_id(key):
+            self.connection.execute("DELETE FROM pages WHERE id = ?", (page_id,))
+            self.connection.execute("DELETE FROM texts WHERE page = ?", (page_id,))
+            index.remove(self.connection, page_id)
+        return bool(page_id)
+
+    def same_text(self, fingerprint: bytes) -> list[tuple[str, bool]]:
+        """Each page's key, and whether it is doubtful."""
+        return self.connection.execute(
+            "SELECT key, is_doubtful FROM pages WHERE fingerprint = ?", (fingerprint,)
+        ).fetchall()
+
+    def marks(self, *, doubtful: bool | None = None) -> Iterator[tuple[str, bytes]]:
+        query = "SELECT key, marks FROM pages JOIN texts ON page = id WHERE is_doubtful = coalesce(?, is_doubtful)"
+        return self.connection.execute(query, (doubtful,))
+
+    def largest_marks(self, count: int) -> dict[str, bytes]:
+        query = """SELECT key, marks FROM pages JOIN texts ON page = id
+                   WHERE id IN (SELECT page FROM texts ORDER BY length(marks) DESC LIMIT ?)"""
+        return dict(self.connection.execute(query, (count,)))
