@@ -56,10 +56,7 @@ class _Load:
                 return self.loaded(copy, copy.age, f"Offline: this is a copy from {duration(copy.age)} ago.")
             raise NetworkError(f"Offline, and the cache has no copy of {shown_url(str(spec.url), 300)} to read so.")
         old = self.copies.newest(self.cache)
-        # A private host may be a development server, whose page changes with every edit.
-        reusable = (
-            old if old and not spec.refresh and (spec.is_looking_within or not is_private(old.origin.hops)) else None
-        )
+        reusable = old if old and self.may_reuse(old.origin) else None
         if reusable and reusable.origin.age < settings.cache_fresh_seconds and (copy := self.stored(reusable)):
             return self.loaded(copy, copy.age)
         try:
@@ -73,6 +70,12 @@ class _Load:
             if error.details.get("status") in _GONE:
                 self.cache.drop_pages(self.copies.keys(), str(spec.url))
             raise
+
+    def may_reuse(self, origin: Origin) -> bool:
+        """A private host may be a development server, whose page changes with every edit."""
+        spec = self.spec
+        names_a_part = spec.url.fragment and not (spec.url.route and origin.is_rendered)
+        return not spec.refresh and bool(spec.is_looking_within or names_a_part or not is_private(origin.hops))
 
     def loaded(self, snapshot: Snapshot, age: float | None, *notices: str) -> Loaded:
         spec = self.spec

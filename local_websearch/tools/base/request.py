@@ -181,5 +181,5 @@ class ReadingRequest(Request):
         from local_websearch.pages.spec import PageSpec
 
         url = parse_url(self.url)
-        is_looking_within = bool(self.offset or url.fragment or self.focus or self.find_text or self.smart_query)
+        is_looking_within = bool(self.offset or self.focus or self.find_text or self.smart_query)
         return PageSpec(url, refresh=self.refresh, is_looking_within=is_looking_within, is_continued=bool(self.offset))
