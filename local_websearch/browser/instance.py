@@ -2,8 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
 
 from local_websearch.browser.devtools import ROOT, Connection, Json
 from local_websearch.deadline import Deadline
@@ -24,6 +23,8 @@ class Browser(Connection):
         super().__init__(path, sandbox=sandbox)
         self.users = 0
         self.is_checked = False
+        # After a timeout, a crash or a cancellation. It is then closed as soon as no page is using it.
+        self.may_be_stuck = False
         self.idle_timer: threading.Timer | None = None
         self.listeners[ROOT] = self._refuse
         # Each tab answers its own requests first. The rest come from popups, shared workers and the browser itself.
@@ -34,50 +35,44 @@ class Browser(Connection):
             self.send(ROOT, "Fetch.failRequest", requestId=params["requestId"], errorReason="BlockedByClient")
 
 
-def _close_if_unused(key: tuple[str, bool], browser: Browser) -> None:
+def close_idle() -> None:
     with _lock:
-        if browser.users:
-            return
-        if _running.get(key) is browser:
-            del _running[key]
-    browser.close()
+        idle = [_running.pop(key) for key, browser in list(_running.items()) if not browser.users]
+    for browser in idle:
+        browser.close()
+
+
+def _take(path: str, sandbox: bool) -> Browser:
+    with _lock:
+        if not (browser := _running.get((path, sandbox))) or browser.ended:
+            browser = _running[path, sandbox] = Browser(path, sandbox)
+        browser.users += 1
+        if browser.idle_timer:
+            browser.idle_timer.cancel()
+        return browser
+
+
+def _give_back(browser: Browser) -> None:
+    with _lock:
+        browser.users -= 1
+        if not (browser.users or browser.may_be_stuck):
+            browser.idle_timer = threading.Timer(IDLE_SECONDS, close_idle)
+            browser.idle_timer.daemon = True
+            browser.idle_timer.start()
+    if browser.may_be_stuck:
+        close_idle()
 
 
 @contextmanager
 def borrowed(settings: Settings, deadline: Deadline) -> Iterator[Browser]:
-    key = chrome.locate(settings), settings.browser_sandbox
+    path = chrome.locate(settings)
     while not _slots.acquire(timeout=deadline.next_wait("waiting for the browser to finish other pages")):
         pass
-    try:
-        with _lock:
-            if not (browser := _running.get(key)) or browser.ended:
-                browser = _running[key] = Browser(*key)
-            browser.users += 1
-            if browser.idle_timer:
-                browser.idle_timer.cancel()
-        has_failed = True
+    with ExitStack() as stack:
+        stack.callback(_slots.release)
+        stack.callback(_give_back, browser := _take(path, settings.browser_sandbox))
         try:
             yield browser
-            has_failed = False
-        finally:
-            _give_back(key, browser, has_failed=has_failed)
-    finally:
-        _slots.release()
-
-
-def _give_back(key: tuple[str, bool], browser: Browser, *, has_failed: bool) -> None:
-    close = partial(_close_if_unused, key, browser)
-    with _lock:
-        browser.users -= 1
-        if not (browser.users or has_failed):
-            browser.idle_timer = threading.Timer(IDLE_SECONDS, close)
-            browser.idle_timer.daemon = True
-            browser.idle_timer.start()
-    # After a timeout, a crash or a cancellation, it may be stuck.
-    if has_failed:
-        close()
-
-
-def close_idle() -> None:
-    for key, browser in list(_running.items()):
-        _close_if_unused(key, browser)
+        except BaseException:
+            browser.may_be_stuck = True
+            raise

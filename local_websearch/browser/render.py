@@ -79,6 +79,7 @@ def _drawn(job: Job, *, for_picture: bool) -> Iterator[tuple[Tab, Drawn]]:
             ending = _load(tab, job, record, drawing)
         finally:
             drawing.cancel()
+        browser.may_be_stuck |= ending == "out of time"
         deadline.check(DOING)
         if record.bot_check:
             raise record.bot_check

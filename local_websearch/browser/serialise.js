@@ -43,42 +43,58 @@
         : child.nodeType === Node.TEXT_NODE && child.data.trim() && !hidesText(style),
     );
 
-  // Much content waits, transparent, to fade in when it is scrolled to.
-  const fadesIn = (style) =>
-    style.animationName !== "none" ||
-    (/opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration));
+  // Much content waits, transparent, to fade or slide in when it is scrolled to.
+  const fadesIn = (element, style) =>
+    style.transform !== "none" ||
+    (/opacity|all/.test(style.transitionProperty) && /[1-9]/.test(style.transitionDuration)) ||
+    ask(element, "getAnimations").length > 0;
 
-  const hidesBox = (element, style) => {
-    if (style.display === "none" || style.contentVisibility === "hidden") return true;
-    if (parseFloat(style.opacity) < 0.02 && !fadesIn(style)) return true;
+  // An empty wrapper doesn't clip what is positioned against something outside it.
+  const holdsUnclipped = (element, style) =>
+    [...ask(element, "querySelectorAll", "*")].some((inner) => {
+      const { position } = getComputedStyle(inner);
+      return position === "fixed" || (position === "absolute" && style.position === "static");
+    });
+
+  const isOutOfSight = (element, style) => {
+    if (parseFloat(style.opacity) < 0.02 && !fadesIn(element, style)) return true;
     if (parseFloat(style.textIndent) < -999 || /^inset\((?:50|100)%\)/.test(style.clipPath)) return true;
-    if (/^rect\((?:[01]px,? ?){4}\)/.test(style.clip)) return true;
+    if (/^rect\((?:[01]px,? ?){4}\)/.test(style.clip) || /^matrix\(0, 0, 0, 0,/.test(style.transform)) return true;
     const isMoved = style.position !== "static" || style.transform !== "none" || parseFloat(style.marginLeft) < -999;
-    const clips = style.overflowX !== "visible" || style.overflowY !== "visible";
+    const clips = style.overflow !== "visible" && !ask(element, "matches", "html, body");
     // Something with no box, such as the inside of a closed tab, has nothing to measure.
     if (!(isMoved || clips) || !ask(element, "checkVisibility")) return false;
     const box = ask(element, "getBoundingClientRect");
+    if (clips && Math.min(box.width, box.height) <= 1) return !holdsUnclipped(element, style);
     const view = read(element, "ownerDocument").defaultView;
-    if (clips && Math.min(box.width, box.height) <= 1) return !ask(element, "matches", "html, body");
-    if (/^matrix\(0, 0, 0, 0,/.test(style.transform)) return true;
     const isFloating = style.position === "absolute" || style.position === "fixed";
     const isBefore = box.right + view.scrollX < 0 || (isFloating && box.bottom + view.scrollY < 0);
     return isMoved && (isBefore || (isFloating && box.left > FAR_PIXELS));
   };
 
-  const isInTabSet = (element) => {
-    const parent = read(element, "parentElement");
-    return (
-      parent !== null &&
-      (TAB_SET.test(`${read(parent, "localName")} ${ask(parent, "getAttribute", "class")}`) ||
-        ask(parent, "querySelector", ":scope > :is([role=tablist], [role=tab])") !== null)
-    );
+  // Images are not loaded, so many stay transparent or without a size, and yet are part of the page.
+  const isOnlyImage = (element) =>
+    !read(element, "textContent").trim() && ask(element, "matches", "img, :has(img):not(:has(iframe))");
+
+  const hidesBox = (element, style) =>
+    style.display === "none" ||
+    style.contentVisibility === "hidden" ||
+    (isOutOfSight(element, style) && !isOnlyImage(element));
+
+  const tabSets = new Map();
+  const isTabSet = (element) => {
+    if (element && !tabSets.has(element)) {
+      const isNamed = TAB_SET.test(`${read(element, "localName")} ${ask(element, "getAttribute", "class")}`);
+      tabSets.set(element, isNamed || ask(element, "matches", ":has(> [role=tablist], > [role=tab])"));
+    }
+    return tabSets.get(element);
   };
 
   const attributesOf = (element, isHidden) => {
     const attributes = new Map([...read(element, "attributes")].map(({ name, value }) => [name, value]));
     if (isHidden && attributes.get("hidden") !== "until-found") attributes.set("hidden", "");
-    if (isHidden && !attributes.has("role") && isInTabSet(element)) attributes.set("role", "tabpanel");
+    const isPanel = isHidden && !attributes.has("role") && isTabSet(read(element, "parentElement"));
+    if (isPanel) attributes.set("role", "tabpanel");
     for (const name of read(element, "ownerDocument") === document ? [] : ["href", "src"]) {
       if (attributes.has(name) && typeof element[name] === "string") attributes.set(name, element[name]);
     }

@@ -44,6 +44,12 @@ def _text_length(tab: Tab, deadline: Deadline) -> int | None:
         return None
 
 
+def _await_frame(tab: Tab, deadline: Deadline) -> None:
+    """Lazy content is asked for, and animations move on, only when a frame is drawn."""
+    with suppress(CommandError, TimedOutError):
+        tab.evaluate(_NEXT_FRAME, deadline.within(1))
+
+
 def _run_round(tab: Tab, record: Record, milliseconds: int, deadline: Deadline) -> None:
     tab.advance(milliseconds, deadline, unless=lambda: record.is_over_limit or bool(record.bot_check))
     # The page's clock doesn't wait for the requests of its workers, or of other sites' frames.
@@ -63,10 +69,9 @@ def settle(tab: Tab, record: Record, wait_ms: int, deadline: Deadline) -> bool:
     busy_rounds = 0
     while busy_rounds < _MAX_BUSY_ROUNDS and not (record.is_over_limit or record.bot_check):
         requests, length = record.requests, _text_length(tab, deadline)
-        # Lazy content is asked for when a frame shows its place.
-        with suppress(CommandError, TimedOutError):
-            tab.evaluate(_NEXT_FRAME, deadline.within(1))
+        _await_frame(tab, deadline)
         _run_round(tab, record, _ROUND_MS, deadline)
+        _await_frame(tab, deadline)
         if length is None or (requests, length) != (record.requests, _text_length(tab, deadline)):
             busy_rounds += 1
         elif length >= _LITTLE_TEXT or time.monotonic() - began > _SECONDS_FOR_AN_EMPTY_PAGE:

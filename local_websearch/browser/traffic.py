@@ -19,7 +19,11 @@ MAX_REQUESTS = 500
 # Sent and received, in all.
 MAX_MEGABYTES = 50
 _REPLY_LIMIT = SizeLimit(20, "reply")
+# Each may take a process.
+_MAX_OTHER_DOCUMENTS = 30
 _AT_ONCE = 6
+# The page's clock stands still while a request is open, so one that hangs must not take all the time.
+_SHARE_FOR_A_REPLY = 0.65
 
 _NEVER_NEEDED = frozenset({"Ping", "CSPViolationReport", "Prefetch", "Manifest", "TextTrack"})
 _ONLY_SEEN = frozenset({"Image", "Media", "Font"})
@@ -73,8 +77,8 @@ class Traffic:
         self._parties = Parties(own._replace(origin=OTHER_SITE) if is_redirected else own, main_frame)
         self._public = replace(page.config, settings=page.settings.model_copy(update={"allow_hosts": []}))
         self._has_begun = False
-        # The page's clock stands still while a request is open, so one that hangs must not take all the time.
-        self._patience = deadline.remaining() / 2
+        self._origin, self._other_documents = own.origin, 0
+        self._patience = deadline.remaining() * _SHARE_FOR_A_REPLY
         self._unanswered: set[str] = set()
         self._turns = threading.Semaphore(_AT_ONCE)
         self._lock = threading.Lock()
@@ -100,11 +104,9 @@ class Traffic:
             self._fail(session, event)
         elif ("Image" if accept.startswith("image/") else kind) in self._skipped or self._record.is_over_limit:
             self._fail(session, event)
+        elif not self._admits(kind, request["url"]):
+            self._finish(session, event, None)
         else:
-            self._record.requests += 1
-            if self._record.is_over_limit:
-                self._finish(session, event, None)
-                return
             party = self._parties.behind(
                 event.get("frameId", ""),
                 navigates=kind == "Document",
@@ -112,6 +114,16 @@ class Traffic:
                 redirect_of=event.get("redirectedRequestId", ""),
             )
             Task(lambda: self._finish(session, event, self._reply_to(event, party)))
+
+    def _admits(self, kind: str, url: str) -> bool:
+        """Counts the request."""
+        self._record.requests += 1
+        if kind == "Document" and not url.startswith(f"{self._origin}/"):
+            self._other_documents += 1
+            if self._other_documents > _MAX_OTHER_DOCUMENTS:
+                self._record.failed[url] = f"past the limit of {_MAX_OTHER_DOCUMENTS} frames from other sites"
+                return False
+        return not self._record.is_over_limit
 
     def _finish(self, session: str, event: Json, reply: Reply | None) -> None:
         if reply:
@@ -144,7 +156,9 @@ class Traffic:
         body = b"".join(b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
         if len(body) > _REPLY_LIMIT.size:
             raise _REPLY_LIMIT.error()
-        headers = {name: value for name, value in request["headers"].items() if not _NOT_SENT.fullmatch(name)}
+        # Left to itself, curl would call a body with no type a form.
+        headers = {"Content-Type": ""}
+        headers |= {name: value for name, value in request["headers"].items() if not _NOT_SENT.fullmatch(name)}
         config = self._page.config if party.is_private else self._public
         downloader = Downloader(config, self._deadline.within(self._patience), on_behalf_of=party.origin)
         sent = body if body or method in ("POST", "PUT", "PATCH") else None
@@ -165,10 +179,10 @@ class Traffic:
         return Download(url, reply), self._party_at(url, downloader.hops)
 
     def _party_at(self, url: Url, hops: list[Hop]) -> Party:
-        own = [hop for hop in hops if (hop.host, hop.port) == (url.host, url.port)]
+        """`hops` are all that led to the URL: a public site that redirects to a private one chose its URL."""
         # An allowed name that only the proxy can resolve is an intranet's.
-        is_inside = [is_private([hop]) or (not hop.addresses and is_allowed(hop, self._page.settings)) for hop in own]
-        return Party(url.origin, bool(own) and all(is_inside))
+        is_inside = [is_private([hop]) or (not hop.addresses and is_allowed(hop, self._page.settings)) for hop in hops]
+        return Party(url.origin, bool(hops) and all(is_inside))
 
     def _take_note(self, event: Json, download: Download, party: Party) -> None:
         (url, reply), kind = download, event["resourceType"]
@@ -200,7 +214,7 @@ class Traffic:
         if isinstance(error, TooLargeError):
             return f"over the limit of {_REPLY_LIMIT.megabytes} MB"
         if isinstance(error, TimedOutError):
-            return "no complete reply in time"
+            return "no complete reply in time; a higher timeout_ms waits longer"
         return "a bot check" if isinstance(error, BlockedError) else "could not be fetched"
 
     def _fulfil(self, session: str, event: Json, reply: Reply) -> None:

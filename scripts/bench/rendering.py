@@ -17,7 +17,8 @@ from local_websearch.programs import chrome
 from local_websearch.settings.model import Settings
 from scripts.bench.rig import COMMAND, McpClient, configure, isolated
 from tests.browser import sites
-from tests.browser.probes import UNSHARE, raise_loopback
+from tests.browser.fixtures import UNSHARE
+from tests.browser.probes import raise_loopback
 from tests.support.servers import Server
 
 _PEER = "chromium --dump-dom"

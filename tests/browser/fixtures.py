@@ -1,6 +1,8 @@
 """The real browser for a test, and pages that need it."""
 
 import os
+import shutil
+import subprocess
 
 import pytest
 
@@ -14,11 +16,17 @@ from tests.support.product import fetch, fetch_failure
 WORDS = "These words were drawn by a script, and there are enough of them to count as the content of a page."
 # A busy machine may need it. A page that comes to rest doesn't wait for it.
 PATIENT = {"timeout_ms": 120000}
+UNSHARE = ["unshare", "--map-root-user", "--net"]
 
 
 def give_up(reason):
     """With REQUIRE_BROWSER_TESTS set, a test that can't run fails."""
     (pytest.fail if os.environ.get("REQUIRE_BROWSER_TESTS") else pytest.skip)(reason)
+
+
+def require_namespaces():
+    if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
+        give_up("No user or network namespace can be made here.")
 
 
 @pytest.fixture(scope="module")

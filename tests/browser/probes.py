@@ -23,8 +23,6 @@ from tests.browser.fixtures import app
 from tests.support.product import cli, stand_in, wait_until
 from tests.support.servers import Reply, Server
 
-UNSHARE = ["unshare", "--map-root-user", "--net"]
-
 # JavaScript, in which `host` is the probe's own port and `url` is http://host/.
 _ANYWHERE = {
     "fetch": "fetch(url, {mode: 'no-cors'})",

@@ -29,6 +29,8 @@ SHOWING = {
     "undone size": '<div class="a-size"><p style="font-size: 16px">%s</p></div>',
     "gradient": '<p class="a-colour" style="background: linear-gradient(red, blue); background-clip: text">%s</p>',
     "fading in": '<p class="a-opacity" style="transition: opacity 1s">%s</p>',
+    "sliding in": '<p class="a-opacity" style="transform: translateY(20px)">%s</p>',
+    "unclipped": '<div style="overflow: hidden"><p style="position: fixed; top: 0">%s</p></div>',
     "details": "<details><summary>More</summary><p style='position: relative; overflow: auto'>%s</p></details>",
     "tab panel": '<div role="tabpanel" class="a-display"><p style="overflow: auto">%s</p></div>',
     "invisible tab": '<div role="tabpanel" class="a-visibility"><p>%s</p></div>',
@@ -53,6 +55,11 @@ def test_text_that_shows_or_opens_on_a_click_stays(site):
     shown = "".join(markup % f"Kept: {name}." for name, markup in SHOWING.items())
     content = render(site.add("/", app("", STYLE) + shown), render="always").content
     assert [name for name in SHOWING if f"Kept: {name}." not in content] == []
+
+
+def test_images_that_wait_to_be_loaded_stay(site):
+    url = site.add("/", app() + '<p><img src="/plan.png" alt="The plan" style="opacity: 0"></p>')
+    assert f"![The plan]({site.url}/plan.png)" in render(url, include_images=True).content
 
 
 def test_open_shadow_roots_are_read_with_their_slots_in_place(site):

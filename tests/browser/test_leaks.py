@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -8,16 +7,15 @@ from pathlib import Path
 
 import pytest
 
-from tests.browser.fixtures import PATIENT, give_up, paths_asked
-from tests.browser.probes import NAMES, UNSHARE, Forbidden, add_probes, wrapped
+from tests.browser.fixtures import PATIENT, UNSHARE, paths_asked, require_namespaces
+from tests.browser.probes import NAMES, Forbidden, add_probes, wrapped
 from tests.support.product import tool
 
 pytestmark = pytest.mark.browser
 
 
 def with_only_loopback(*arguments):
-    if not shutil.which("unshare") or subprocess.run([*UNSHARE, "true"], capture_output=True).returncode:
-        give_up("No network namespace can be made here.")
+    require_namespaces()
     env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     argv = [*UNSHARE, sys.executable, "-m", "tests.browser.probes", *arguments]
     return json.loads(subprocess.run(argv, stdout=subprocess.PIPE, env=env, timeout=200, check=True).stdout)

@@ -52,9 +52,9 @@ def test_a_stream_is_not_opened(site, script):
 def test_a_long_poll_is_given_up_once_and_the_page_goes_on(site, warm):
     site.add("/wait", site.stall)
     script = "const poll = () => fetch('/wait').catch(() => setTimeout(poll, 4000)); poll();"
-    result = render(site.add("/", app(script + "setTimeout(() => show('After a timer.'), 500);")), timeout_ms=9000)
+    result = render(site.add("/", app(script + "setTimeout(() => show('After a timer.'), 500);")), timeout_ms=12000)
     assert "After a timer." in result.content
-    assert "/wait (no complete reply in time)" in notes_of(result)
+    assert "/wait (no complete reply in time" in notes_of(result)
     assert paths_asked(site).count("/wait") == 1
 
 
@@ -72,6 +72,15 @@ def test_bytes_stop_at_their_limit(site):
     assert paths_asked(site).count("/huge") == 3
     assert "past the limit of 50 MB" in notes_of(result)
     assert "over the limit of 20 MB" in notes_of(result)
+
+
+def test_frames_from_other_sites_stop_at_their_limit(site, start_server, configure, monkeypatch):
+    monkeypatch.setattr(traffic, "_MAX_OTHER_DOCUMENTS", 2)
+    configure(allow_hosts="127.0.0.1")
+    other = start_server()
+    result = render(site.add("/", app() + f'<iframe src="{other.add("/", "An advert.")}"></iframe>' * 4))
+    assert len(other.requests) == 2
+    assert "past the limit of 2 frames" in notes_of(result)
 
 
 def test_images_media_and_fonts_are_skipped(site):

@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,11 +11,11 @@ import pytest
 from local_websearch.browser import instance
 from local_websearch.call import Call
 from local_websearch.deadline import Deadline, Task
-from local_websearch.errors import CancelledError
+from local_websearch.errors import CancelledError, TimedOutError
 from local_websearch.programs.chrome import PROFILE_PREFIX
 from local_websearch.settings.load import load_config
 from local_websearch.tools.base import registry
-from tests.browser.fixtures import PATIENT, WORDS, app, paths_asked, render
+from tests.browser.fixtures import PATIENT, WORDS, app, paths_asked, render, require_namespaces
 from tests.support.product import COMMAND, cli, processes_with, temporary_files, wait_until
 
 pytestmark = [pytest.mark.browser, pytest.mark.usefixtures("chromium")]
@@ -61,6 +62,23 @@ def test_a_cancelled_call_leaves_nothing(site):
     with pytest.raises(CancelledError):
         task.result(Deadline(20), "waiting")
     assert wait_until(lambda: not leftovers(), 20)
+
+
+def test_a_page_that_ran_out_of_time_leaves_nothing(site):
+    with suppress(TimedOutError):
+        render(site.add("/", app("for (;;);")), timeout_ms=4000)
+    assert wait_until(lambda: not leftovers(), 20)
+
+
+def test_a_user_who_is_not_root_renders_in_the_sandbox(site, configure):
+    configure(browser_sandbox=None)
+    as_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+    if as_user:
+        require_namespaces()
+    site.add("/flags", lambda request: f"Unsandboxed: {sum('--no-sandbox' in line for line in leftovers())}.")
+    url = site.add("/", app("show(await (await fetch('/flags')).text());"))
+    argv = [*as_user, COMMAND, "fetch", url, "--fast", "--timeout-ms", "60000"]
+    assert "Unsandboxed: 0." in subprocess.run(argv, stdout=subprocess.PIPE, text=True).stdout
 
 
 def test_one_browser_serves_the_next_page_and_goes_when_idle(site, monkeypatch):

@@ -89,6 +89,12 @@ def test_a_private_page_that_leaves_for_a_public_one_loses_allow_hosts(public, s
     assert set(paths_asked(site)) == {"/"}
 
 
+@browser
+def test_a_private_page_that_a_public_site_redirects_to_loses_allow_hosts(public, site):
+    public.add("/", redirect(site.add("/", app(ask("/data")))))
+    assert "Refused." in render("http://docs.example/").content
+
+
 @pytest.fixture
 def other(chromium, site, start_server, configure):
     """A second allowed server, beside a `site` that has a key."""
