@@ -116,9 +116,26 @@ class _Load:
         return Snapshot(document=document, get_body=lambda: self.cache.body(page), **page.origin.facts())
 
     def any_copy(self) -> Snapshot | None:
+        """The newest that the cache or a docset has."""
         page = self.copies.newest(self.cache) or self.copies.newest(self.cache, in_need=True)
+        in_docset = self.docsets_copy()
+        if not page or (in_docset and in_docset.fetched_at > page.origin.fetched_at):
+            return in_docset
         # After a download that used all the time, reading a copy gets a moment of its own.
-        return self.stored(page, self.turn.deadline.within(max(self.deadline.remaining(), 1))) if page else None
+        return self.stored(page, self.turn.deadline.within(max(self.deadline.remaining(), 1))) or in_docset
+
+    def docsets_copy(self) -> Snapshot | None:
+        """A docset keeps one reading of a page and no body."""
+        from local_websearch.extract.plain import as_text
+        from local_websearch.store.docsets import find_page
+
+        spec = self.spec
+        address = f"{spec.url}#{spec.url.route}" if spec.url.route else str(spec.url)
+        if spec.raw or spec.needs_html or not (found := find_page(address, self.config.settings)):
+            return None
+        copy, name = found
+        document = as_text(copy.document) if spec.options.format == "text" else copy.document
+        return replace(copy, document=document, via=f"the docset {name}")
 
     def wants_file(self, body: Body, document: Document) -> bool:
         reader = READERS.get(body.kind)

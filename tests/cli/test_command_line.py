@@ -104,7 +104,7 @@ def test_an_unknown_or_doubled_parameter_is_an_error():
 def test_disabled_tools_leave_every_front(configure):
     configure(disabled_tools="web_fetch, Web_Image")
     listed = [entry["name"] for entry in json.loads(cli("tools").stdout)]
-    assert listed == ["web_search", "web_get", "deep_search", "image_search"]
+    assert listed == ["web_search", "web_get", "deep_search", "docs_search", "image_search"]
     assert "disabled_tools" in cli("image", "a.test").stderr
     with pytest.raises(local_websearch.WebToolError, match="disabled_tools"):
         local_websearch.batch_web_fetch(["a.test"])

@@ -58,4 +58,4 @@ def test_defaults_are_the_users(configure):
 def test_the_tools_command_leaves_out_disabled_tools(configure):
     configure(disabled_tools="web_fetch,web_image")
     names = [tool["name"] for tool in json.loads(cli("tools").stdout)]
-    assert names == ["web_search", "web_get", "deep_search", "image_search"]
+    assert names == ["web_search", "web_get", "deep_search", "docs_search", "image_search"]

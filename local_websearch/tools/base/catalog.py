@@ -30,12 +30,14 @@ CATALOG = {
             "web_fetch",
             "fetch",
             "url",
-            "Read a page or PDF as Markdown, with exact code and whole threads. On a long page, reach the part you "
-            "need in one call with a #fragment, focus or find_text; a cut result names the offset that continues it.",
+            "Read a page or document as Markdown, with exact code and whole threads. Ask for the part you need: a "
+            "#fragment (#page=3-5 in a PDF), or focus with a name or likely identifiers, returns just that. A cut "
+            "result names the offset that continues it.",
             (
                 "fetch https://docs.python.org/3/library/datetime.html#datetime.datetime.strptime",
+                "fetch docs.python.org/3/library/subprocess.html --focus Popen.kill",
                 "fetch docs.python.org/3/library/subprocess.html --find-text capture_output",
-                "fetch example.com example.org",
+                "fetch example.com example.org --focus 'reserved names'",
                 "fetch localhost:3000 --allow-host localhost:3000",
             ),
         ),
@@ -43,16 +45,17 @@ CATALOG = {
             "batch_web_fetch",
             "",
             "",
-            "Read up to 10 pages at once. Each request takes web_fetch's parameters, and fails on its own.",
+            "Read up to 10 pages at once. With focus, returns the best passages across all of them. Each request takes "
+            "web_fetch's parameters, and fails on its own.",
             (),
         ),
         Entry(
             "web_get",
             "get",
             "url",
-            "GET a URL's raw body: JSON, XML, scripts or HTML source. Any HTTP status is returned as data. "
-            "Other types are saved to a file. Reading parameters work as in web_fetch.",
-            ("get https://api.github.com/repos/curl/curl --find-text stargazers_count",),
+            "GET a URL's raw body: JSON, XML, scripts or HTML source. URL#/a/0/b gives one value of JSON. Any HTTP "
+            "status is returned as data. Other types are saved to a file. Reading parameters work as in web_fetch.",
+            ("get 'https://api.github.com/repos/curl/curl#/stargazers_count'",),
         ),
         Entry(
             "web_image",
@@ -73,7 +76,8 @@ CATALOG = {
             "docs_search",
             "docs-search",
             "query",
-            "Search a library's documentation, with no search engine. Returns the best passages verbatim, with URLs.",
+            "Search a library's documentation, with no search engine. Try it first for a question on a library. "
+            "Returns the best passages verbatim, with URLs.",
             (
                 "docs-search 'select_for_update skip_locked' --docs django",
                 "docs-search 'connection pool limits' --docs https://www.python-httpx.org/",

@@ -49,7 +49,14 @@ def input_schema(name: str, config: Config | None = None) -> dict[str, Any]:
 
 
 def listing(config: Config) -> list[dict[str, Any]]:
-    return [
-        {"name": name, "description": CATALOG[name].description, "inputSchema": input_schema(name, config)}
-        for name in registry.enabled_names(config)
-    ]
+    """A model reads all of it in every conversation, so a parameter that two tools share is described once."""
+    tools = []
+    described: set[tuple[str, str]] = set()
+    for name in registry.enabled_names(config):
+        schema = input_schema(name, config)
+        for parameter, node in schema["properties"].items():
+            if (entry := (parameter, node.get("description"))) in described:
+                node.pop("description", None)
+            described.add(entry)
+        tools.append({"name": name, "description": CATALOG[name].description, "inputSchema": schema})
+    return tools
