@@ -12,7 +12,7 @@ import sys
 from array import array
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import accumulate, compress, pairwise, repeat
+from itertools import accumulate, compress, islice, pairwise, repeat
 from operator import ne, sub
 from typing import Any, NamedTuple
 
@@ -216,7 +216,8 @@ def _rules(page: Any, turns: int) -> list[list[float]]:
     count = raw.FPDFPage_CountObjects(page)
     objects = map(_page_object, repeat(page.raw), range(count if count <= _MAX_OBJECTS else 0))
     paths = [each for each in objects if _type_of(each) == raw.FPDF_PAGEOBJ_PATH]
-    return [_rectangle(stroke, turns) for path in paths for stroke in _strokes(path)][:_MAX_OBJECTS]
+    strokes = (stroke for path in paths for stroke in _strokes(path) if sum(map(abs, stroke)) < 1e7)
+    return [_rectangle(stroke, turns) for stroke in islice(strokes, _MAX_OBJECTS)]
 
 
 def _page(page: Any, reader: _Reader) -> dict[str, Any]:
@@ -226,6 +227,9 @@ def _page(page: Any, reader: _Reader) -> dict[str, Any]:
         if len(_RIGHT_TO_LEFT.findall(text)) > 3:
             return {"aside": text.splitlines()}
         runs = reader.runs(ctypes.cast(text_page.raw, ctypes.c_void_p), _characters(text_page, text))
+    # A matrix can put text at infinity, where it can't be laid out.
+    if not all(abs(run[1]) + abs(run[2]) + abs(run[3]) + run[4] < 1e7 for each in runs.values() for run in each):
+        return {"aside": text.splitlines()}
     turns = max(runs, key=lambda each: sum(len(run[0]) for run in runs[each]), default=0)
     return {
         "box": _rectangle(page.get_bbox(), turns),
@@ -244,7 +248,7 @@ def _title(get: Callable[[], str]) -> str:
 
 def _bookmarks(pdf: Any) -> Iterator[tuple[int, int, str, float | None]]:
     """Page number, depth, title and how far down the page."""
-    for _, bookmark in zip(range(_MAX_BOOKMARKS), pdf.get_toc(), strict=False):
+    for bookmark in islice(pdf.get_toc(), _MAX_BOOKMARKS):
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
             mode, place = target.get_view()
             down = -place[1] if mode == raw.PDFDEST_VIEW_XYZ and len(place) > 1 and place[1] else None

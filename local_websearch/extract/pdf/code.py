@@ -1,19 +1,21 @@
 """Telling code from prose, and giving it back its spaces."""
 
 import re
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 from statistics import median
 
 from local_websearch.extract.pdf.lines import Line, Run, Type
-from local_websearch.extract.pdf.prose import LEADERS, fills_its_line
+from local_websearch.extract.pdf.prose import LEADERS, fills_its_line, is_item
 
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/\*|;|%|--\s|\(\*)")
+_OPENS_A_BLOCK = re.compile(r"(\{|\w\([^()]{0,99}\):)$")
 _PLACEHOLDER = re.compile(r"\[.*\]|<.*>|(…|\. ?\. ?\.).*")
 # Sphinx breaks a line that is too long, marks the space at the break, and starts the rest with an arrow.
 _WRAP_ARROW, _WRAP_SPACE = re.compile("˓→|↪"), "␣"
 # Typewriter fonts call their straight quotes curly.
 STRAIGHT = str.maketrans("‘’", "`'")
+_ROMAN_SPACE = 0.27
 _WIDEST_GAP, _MOST_BLANK_LINES = 200, 2
 
 
@@ -34,9 +36,28 @@ def _is_wordy(run: Run) -> bool:
     return run.text.isascii() or any(map(str.isalpha, run.text))
 
 
+def _indented_statements(lines: Sequence[Line], body: Type) -> Iterator[range]:
+    """Code in roman type shows only by a line that opens a block, with the next indented under it."""
+
+    def is_short_and_next(above: Line, below: Line) -> bool:
+        return below.baseline - above.baseline < 1.3 * body.leading * body.size and not fills_its_line(above, below)
+
+    stop = 0
+    for number, (line, below) in enumerate(pairwise(lines)):
+        if number < stop or line.fixed_share or below.left < line.left + 0.4 * line.size:
+            continue
+        if _OPENS_A_BLOCK.search(line.text) and is_short_and_next(line, below) and not is_item(below):
+            stop = number + 2
+            while stop < len(lines) and is_short_and_next(lines[stop - 1], lines[stop]):
+                stop += 1
+            yield range(number, stop)
+
+
 def code_flags(lines: Sequence[Line], body: Type) -> list[bool]:
     """For each of some neighbouring lines, whether it is part of a code block."""
     flags = [_is_plain_code(line) for line in lines]
+    for statements in _indented_statements(lines, body):
+        flags[statements.start : statements.stop] = [True] * len(statements)
     if not any(flags):
         return flags
 
@@ -97,8 +118,8 @@ def _spaced(line: Line, pitch: float) -> str:
 def code_lines(lines: Sequence[Line]) -> list[tuple[int, str]]:
     """Each with its page. Blank lines and indentation are measured from the positions."""
     fixed = [run for line in lines for run in line.runs if run.is_fixed]
-    widest = max(fixed, key=lambda run: len(run.text), default=lines[0].runs[0])
-    pitch = max(0.1, (widest.right - widest.left) / len(widest.text))
+    widest = max(fixed, key=lambda run: len(run.text), default=None)
+    pitch = max(0.1, (widest.right - widest.left) / len(widest.text) if widest else _ROMAN_SPACE * lines[0].size)
     steps = [
         below.baseline - above.baseline if above.frame is below.frame else 0
         for above, below in zip([lines[0], *lines], lines, strict=False)

@@ -1,8 +1,9 @@
 """Dividing a page into frames, in reading order, where its text is set in columns."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 
 from local_websearch.deadline import checkpoint
@@ -10,6 +11,8 @@ from local_websearch.extract.pdf.lines import UNSPACED, Frame, Line, Page, Run, 
 
 # In ems.
 _NARROWEST_GUTTER, _NARROWEST_COLUMN = 0.7, 8
+# In points: how far to the left of the others a line of a column may start.
+_SLACK = 2
 _FEWEST_LINES = 3
 _MOST_GUTTERS_TRIED = 8
 
@@ -25,35 +28,50 @@ def _starts(frame: Frame) -> list[float]:
     return sorted(start for start, count in starts.most_common(_MOST_GUTTERS_TRIED) if count >= _FEWEST_LINES - 1)
 
 
+def _end_of_set(lines: Sequence[Line], start: float) -> int | None:
+    """How many of these lines were drawn left side first, then right, and before any line below them."""
+    below = [*accumulate((line.runs[0].order for line in reversed(lines)), min, initial=math.inf)][::-1]
+    last_on_left, first_on_right, last = -math.inf, math.inf, 0
+    for count, line in enumerate(lines, 1):
+        for run in line.runs:
+            last = max(last, run.order)
+            if run.left < start - _SLACK:
+                last_on_left = max(last_on_left, run.order)
+            else:
+                first_on_right = min(first_on_right, run.order)
+        if last_on_left > first_on_right:
+            return None
+        if count >= _FEWEST_LINES and first_on_right <= last < below[count]:
+            return count
+    return None
+
+
 def _bands(lines: Sequence[Line], start: float) -> Iterator[tuple[int, int]]:
-    """The stretches of lines that leave a gutter free before `start`."""
+    """The stretches of lines that leave a gutter free before `start`: each whole, and then its parts."""
 
     def is_free(number: int) -> bool:
         gutter = start - _NARROWEST_GUTTER * lines[number].size
-        return not any(run.left < start - 2 and run.right > gutter for run in lines[number].runs)
+        return not any(run.left < start - _SLACK and run.right > gutter for run in lines[number].runs)
 
-    def is_apart(number: int) -> bool:
-        return lines[number + 1].baseline - lines[number].baseline > 2.6 * lines[number + 1].size
-
-    def end_of_first_set(first: int, stop: int) -> int:
-        """Columns that were drawn in turn, and then more below them, are two sets."""
-        for cut in filter(is_apart, range(first + _FEWEST_LINES, stop - 1)):
-            above = [run for line in lines[first : cut + 1] for run in line.runs]
-            left, right = ([run.order for run in above if (run.left < start - 2) == side] for side in (True, False))
-            if left and right and max(left) < min(right) < min(line.runs[0].order for line in lines[cut + 1 : stop]):
-                return cut + 1
-        return stop
+    def starts_a_part(number: int) -> bool:
+        return lines[number].baseline - lines[number - 1].baseline > 2.6 * lines[number].size
 
     for are_free, group in groupby(range(len(lines)), is_free):
         first, *rest = group
-        if are_free and len(rest) >= _FEWEST_LINES - 1:
-            # A title above both columns, or a note below them, is in neither.
-            last = rest[-1]
-            while first < last and len(lines[first].cells) == 1 and is_apart(first):
-                first += 1
-            while first < last and len(lines[last].cells) == 1 and is_apart(last - 1):
-                last -= 1
-            yield first, end_of_first_set(first, last + 1)
+        if not are_free or len(rest) < _FEWEST_LINES - 1:
+            continue
+        # A title above both columns, or a note below them, is in neither.
+        stop = rest[-1] + 1
+        while first + 1 < stop and len(lines[first].cells) == 1 and starts_a_part(first + 1):
+            first += 1
+        while first + 1 < stop and len(lines[stop - 1].cells) == 1 and starts_a_part(stop - 1):
+            stop -= 1
+        parts = list(pairwise([first, *filter(starts_a_part, range(first + 1, stop)), stop]))
+        for part, end in dict.fromkeys([(first, stop), *parts]):
+            if count := _end_of_set(lines[part:stop], start):
+                yield part, part + count
+            elif end - part >= _FEWEST_LINES:
+                yield part, end
 
 
 def _prose_width(cells: Sequence[Sequence[Run]]) -> float:
@@ -61,8 +79,10 @@ def _prose_width(cells: Sequence[Sequence[Run]]) -> float:
     left = min(cell[0].left for cell in cells)
     width = sorted(cell[-1].right for cell in cells)[len(cells) * 9 // 10] - left
     texts = [" ".join(run.text for run in cell if not run.is_fixed) for cell in cells]
+    # The cells of a table are often three words long, but seldom a sentence.
+    spaces = 2 if any(text.endswith(".") for text in texts) else 3
     full = [
-        cell[-1].right - left > 0.7 * width and (text.count(" ") >= 3 or len(UNSPACED.findall(text)) > 9)
+        cell[-1].right - left > 0.7 * width and (text.count(" ") >= spaces or len(UNSPACED.findall(text)) > 9)
         for cell, text in zip(cells, texts, strict=True)
     ]
     return width if sum(full) >= 0.55 * len(full) else 0
@@ -75,7 +95,7 @@ def _is_drawn_in_turn(left: Sequence[Line], right: Sequence[Line]) -> bool:
 def _are_columns(left: list[Line], right: list[Line], band: Sequence[Line], start: float, page: Page) -> bool:
     if min(len(left), len(right)) < 2 or right[0].baseline > left[-1].baseline + left[-1].size:
         return False
-    top, bottom = band[0].baseline, band[-1].baseline
+    top, bottom = band[0].baseline - 1.5 * band[0].size, band[-1].baseline + band[-1].size
     crossing = {
         round(rule.top) for rule in page.rules if top < rule.top < bottom and rule.left < start - 5 < rule.right
     }
@@ -87,7 +107,9 @@ def _are_columns(left: list[Line], right: list[Line], band: Sequence[Line], star
     # A table's cells share their baselines, in whatever order they were drawn.
     paired = len({round(line.baseline) for line in left} & {round(line.baseline) for line in right})
     if _is_drawn_in_turn(left, right):
-        return is_prose or (min(len(left), len(right)) >= _FEWEST_LINES and paired < 0.85 * max(len(left), len(right)))
+        return is_prose or (
+            min(len(left), len(right)) >= 2 * _FEWEST_LINES and paired < 0.85 * max(len(left), len(right))
+        )
     has_header = all(side[0].is_bold and not side[1].is_bold for side in (left, right)) and paired == len(band)
     steps = [below.baseline - above.baseline for above, below in pairwise(left)]
     is_set_close = median(steps) < 2.1 * left[-1].size
@@ -102,10 +124,10 @@ def frames_of(frame: Frame, reordered: set[int]) -> list[Frame]:
             checkpoint()
             band = lines[first:stop]
             runs = [run for line in band for run in line.runs]
-            on_right = [run for run in runs if run.left >= start - 2]
+            on_right = [run for run in runs if run.left >= start - _SLACK]
             if len(on_right) < 2 or all(run.is_fixed for run in on_right):
                 continue
-            left, right = lines_of(run for run in runs if run.left < start - 2), lines_of(on_right)
+            left, right = lines_of(run for run in runs if run.left < start - _SLACK), lines_of(on_right)
             if _are_columns(left, right, band, start, page):
                 if not _is_drawn_in_turn(left, right):
                     reordered.add(page.number)

@@ -11,6 +11,7 @@ from local_websearch.extract.pdf.lines import Line, Page, Type
 _MARGIN_SHARE, _EDGE_SHARE = 0.2, 0.08
 # How many pages away a head may come again: left and right pages differ, and a chapter's first has none.
 NEIGHBOURS = 2
+_SHORTEST_TITLE = 12
 _NUMBER = re.compile(r"\d{1,6}")
 _ROMAN = re.compile(r"(?=[ivxl])(xl|l?x{0,3})(ix|iv|v?i{0,3})")
 _PAGE_NUMBER = re.compile(r"[-– ]*(page )?\d{1,4}( ?(of|/) ?\d{1,4})?[-– ]*", re.I)
@@ -49,7 +50,9 @@ def _signs(line: Line, page: Page) -> Iterator[object]:
     for number in () if line.text.endswith(".") else _NUMBER.finditer(line.text[:300]):
         yield line.text[: number.start()], int(number[0]) - page.number, line.text[number.end() :]
     for cell in (line.cells[0], line.cells[-1]):
-        if len(cell) == 1 and _NUMBER.fullmatch(cell[0].text):
+        if len(cell[0].text) > _SHORTEST_TITLE:
+            yield cell[0].text
+        elif len(cell) == 1 and _NUMBER.fullmatch(cell[0].text):
             yield int(cell[0].text) - page.number
         elif len(cell) == 1 and _ROMAN.fullmatch(cell[0].text):
             yield "roman"

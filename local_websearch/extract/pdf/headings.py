@@ -86,6 +86,7 @@ def _stands_out(group: Sequence[Line], above: Line | None, below: Line | None, b
         return True
     # A term has its definition indented right below it.
     is_term = below and below.left > first.left + first.size and below.baseline - first.baseline < 1.15 * step
+    is_term = is_term and first.size < 1.05 * body.size
     return len(group) == 1 and not is_term and first.right - first.left < 0.7 * (first.frame.right - first.frame.left)
 
 

@@ -133,9 +133,13 @@ def _frame_blocks(frame: Frame, headings: dict[Line, list[Block]], body: Type) -
                 [Block("code", stretch, number)] if is_code else _around(stretch, aligned_tables(stretch), paragraphs)
             )
 
+    def under_heading(lines: list[Line]) -> Iterator[Block]:
+        """Under a header in bold, even rows of fixed pitch are a table's."""
+        return _around(lines, aligned_tables(lines, with_header=True), code_and_prose)
+
     def unruled(lines: list[Line]) -> Iterator[Block]:
         printed = [each for line in lines for each in headings.get(line, ()) if each.lines]
-        return _around(lines, printed, code_and_prose)
+        return _around(lines, printed, under_heading)
 
     for block in _around(frame.lines, ruled_tables(frame.lines, borders_of(frame.page)), unruled):
         yield from (each for line in block.lines for each in headings.get(line, ()) if not each.lines)
@@ -151,6 +155,8 @@ def _join(above: Block, below: Block, body: Type) -> bool:
     if above.kind != below.kind or above.kind == "heading":
         return False
     if above.kind == "prose" and not continues(above.lines, below.lines[0], body):
+        return False
+    if above.kind == "code" and bool(above.lines[0].fixed_share) != bool(below.lines[0].fixed_share):
         return False
     if above.kind == "table":
         is_repeated = _texts(above, 0) == _texts(below, 0)

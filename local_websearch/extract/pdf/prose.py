@@ -35,6 +35,10 @@ def continues(paragraph: Sequence[Line], line: Line, body: Type) -> bool:
     last = paragraph[-1]
     if abs(line.size - last.size) > 0.12 * last.size and not (line.fixed_share or last.fixed_share):
         return False
+    if len(last.cells) > 1 and last.cells[-1][0].text.isdigit():
+        return False
+    if line.frame is last.frame and (line.left > last.right + 4 * line.size or line.right < last.left - 4 * line.size):
+        return False
     if LEADERS.search(last.text):
         return line.frame is last.frame and not line.is_bold
     is_full, has_ended = fills_its_line(last, line), bool(_SENTENCE_END.search(last.text[-8:]))
@@ -46,6 +50,8 @@ def continues(paragraph: Sequence[Line], line: Line, body: Type) -> bool:
     if line.frame is not last.frame:
         is_aligned = abs(shift) < 0.6 * line.size or (len(paragraph) == 1 and (shift < 0 or is_hanging))
         is_justified = abs(last.right - last.frame.right) < 1
+        # A few lines don't show where the margin is.
+        is_full = is_full and (len(last.frame.lines) > 3 or line.text[0].islower())
         is_open = (is_full and (is_justified or not has_ended)) or _is_mid_sentence(last, line)
         return is_open and (is_aligned or line.text[0].islower()) and line.is_bold == last.is_bold
     steps = (line.baseline - last.baseline) / (body.leading * max(line.size, last.size))

@@ -1,6 +1,7 @@
 """Finding tables: lines that ruled borders divide, or whose gaps line up."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -42,15 +43,22 @@ def _rows(lines: Sequence[Line], edges: Sequence[float]) -> list[Row]:
     bands = [bisect_right(levels, line.baseline - 0.3 * line.size) for line in lines]
     is_ruled = len(set(bands)) > 2
     steps = [below.baseline - above.baseline for above, below in pairwise(lines)]
-    closest = min(steps, default=0)
+    closest, heights = min(steps, default=0), Counter(bands)
+    # Some tables have more room between their rows than between the lines of a cell.
+    is_spaced = any(step > 1.25 * closest for step in steps[1:]) and closest < 1.4 * lines[0].size
     rows = [Row(page.number, _cells(lines[0], edges))]
     for line, step, (band_above, band) in paced(zip(lines[1:], steps, pairwise(bands), strict=True)):
         cells = _cells(line, edges)
         is_close = step < 1.15 * closest and step < 1.5 * line.size
-        is_overflow = is_close and not all(cells) and all(cell[0].text[0].islower() for cell in cells if cell)
-        is_wrapped = not cells[0] and sum(map(bool, cells)) == 1
-        is_whole_row = all(cells) and all(rows[-1].cells) and len(cells) > 2 and bands.count(band) > 4
-        if band == band_above and ((is_ruled and not is_whole_row) or is_wrapped or (is_overflow and not cells[0])):
+        is_whole_row = all(cells) and all(rows[-1].cells)
+        if is_ruled:
+            goes_on = not (is_whole_row and len(cells) > 2 and heights[band] > 4)
+        elif is_spaced:
+            goes_on = is_close and not (cells[0] and rows[-1].cells[0] and sum(map(bool, cells)) > 1)
+        else:
+            texts = [cell[0].text for cell in cells if cell]
+            goes_on = not cells[0] and (len(texts) == 1 or (is_close and all(text[0].islower() for text in texts)))
+        if goes_on and band == band_above:
             for cell, more in zip(rows[-1].cells, cells, strict=True):
                 cell += more
         else:
@@ -143,11 +151,11 @@ def _is_tabular(table: Block) -> bool:
     return columns > 2 or not is_list
 
 
-def aligned_tables(lines: Sequence[Line]) -> list[Block]:
+def aligned_tables(lines: Sequence[Line], *, with_header: bool = False) -> list[Block]:
     tables, first = [], 0
     while first < len(lines):
         stop = first + 1
-        if _is_row(lines[first]):
+        if (not with_header or (lines[first].is_bold and not lines[first].fixed_share)) and _is_row(lines[first]):
             checkpoint()
             stop, edges = _aligned(lines, first)
             if edges and _is_tabular(table := _table(lines[first:stop], edges)):

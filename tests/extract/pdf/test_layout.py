@@ -42,6 +42,11 @@ def test_a_placeholder_line_stays_in_its_code():
     assert markdown(drawn) == fenced(["f() {", "  [body omitted]", "}"])
 
 
+def test_code_in_roman_type_keeps_its_indentation():
+    code = ["def berth(ship):", "    if ship.is_long:", "        return 1"]
+    assert markdown(paragraph(100) + lines(72, 160, code)).endswith(fenced(code))
+
+
 def test_code_over_a_page_end_is_one_block():
     pages = paragraph(100) + lines(90, 700, CODE[:2], "fixed"), lines(90, 100, CODE[2:], "fixed") + paragraph(300)
     assert fenced(CODE) in markdown(*pages)
@@ -197,8 +202,25 @@ def test_a_change_from_the_drawn_order_is_reported(by_row, notices):
     assert len(document(columns(STORY, OTHER_STORY, by_row=by_row)).notices) == notices
 
 
+def test_columns_between_a_table_and_a_short_line_stay_in_their_place():
+    page = grid(60, FEES, (50, 120, 190)) + columns(f"{STORY}.", f"{OTHER_STORY}.", by_row=False)
+    assert markdown(page + text(50, 216, "After.")).endswith(f"{STORY}.\n\n{OTHER_STORY}.\n\nAfter.")
+
+
+def test_a_cell_that_starts_above_its_row_stays_in_it():
+    page = (
+        grid(100, FEES[:2], step=18) + text(200, 136, "South quay,") + grid(148, [("Bo", "far end", "7")], head="roman")
+    )
+    assert markdown(page).endswith("| Bo | South quay, far end | 7 |")
+
+
 def test_aligned_cells_make_a_table():
     assert markdown(paragraph(100) + grid(160, FEES) + paragraph(240)) == f"{STORY}\n\n{FEES_TABLE}\n\n{STORY}"
+
+
+def test_rows_of_fixed_pitch_under_a_bold_header_are_a_table():
+    page = grid(100, FEES[:1]) + grid(116, [("a", "b", "c")], head="fixed") + grid(132, [("d", "e", "f")], head="fixed")
+    assert markdown(page).endswith("| `a` | `b` | `c` |\n| `d` | `e` | `f` |")
 
 
 def test_a_table_drawn_column_by_column_keeps_its_rows():
