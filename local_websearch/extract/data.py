@@ -43,12 +43,12 @@ def read_json(job: Job) -> Document:
     return replace(document, is_json=True)
 
 
-def _header(records: Sequence[str]) -> int:
+def _header(records: Sequence[str]) -> range:
     """The first record that is as wide as most, and mostly filled: a title or comments may come before it."""
     bare = [re.sub(_QUOTED, "_", record) for record in records]
     widths = Counter((mark, record.count(mark)) for record in bare for mark in _SEPARATORS if mark in record)
     if not widths:
-        return 0
+        return range(1)
     # Where numbers have decimal commas, the header has only the true separator, which so wins.
     mark, width = max(widths, key=lambda each: (widths[each], each[1]))
     for number, record in enumerate(bare):
@@ -56,8 +56,13 @@ def _header(records: Sequence[str]) -> int:
         filled = sum(bool(field.strip()) for field in fields)
         is_preamble = record.lower().startswith("sep=") or (record.startswith("#") and len(fields) != width + 1)
         if not is_preamble and len(fields) >= width and filled > max(width // 2, width > 1) and len(fields) > 1:
-            return number
-    return 0
+            # Names for groups of columns leave gaps, and have the columns' own names below them.
+            below = "".join(bare[number + 1 : number + 2]).split(mark)
+            has_two_rows = filled < len(fields) - 1 and all(
+                field.strip(" ")[:1].isalpha() or field == "_" for field in below
+            )
+            return range(number, number + 1 + has_two_rows)
+    return range(1)
 
 
 def read_csv(job: Job) -> Document:
@@ -65,10 +70,14 @@ def read_csv(job: Job) -> Document:
     text = document.content
     records = [record.span() for record in paced(_RECORD.finditer(text))]
     if len(records) > 1:
-        (start, end), *rows = records[_header([text[start:end] for start, end in records[:_SAMPLED_RECORDS]]) :]
+        header = _header([text[start:end] for start, end in records[:_SAMPLED_RECORDS]])
+        start, end = records[header[0]][0], records[header[-1]][1]
         document.spans = [
             Span(Markup.TABLE, start, start, records[-1][1], records[-1][1]),
             Span(Markup.TABLE_HEAD, start, start, end, end),
-            *(Span(Markup.ROW, start, start, end, end) for start, end in paced([(start, end), *rows])),
+            *(
+                Span(Markup.ROW, start, start, end, end)
+                for start, end in paced([(start, end), *records[header.stop :]])
+            ),
         ]
     return document

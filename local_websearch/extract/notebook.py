@@ -43,8 +43,8 @@ class _Cell(BaseModel):
 
 
 class _Kernel(BaseModel):
-    name: str = ""
-    language: str = ""
+    name: str | None = None
+    language: str | None = None
 
 
 class _Metadata(BaseModel):
@@ -88,7 +88,7 @@ def read_notebook(job: Job) -> Document:
         return document
     except (ValueError, RecursionError) as error:
         return unparsed(job, "a valid notebook", json_fault(error))
-    language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language
+    language = notebook.metadata.language_info.name or notebook.metadata.kernelspec.language or ""
     language = language.lower() if re.fullmatch(r"[\w+#-]{1,30}", language) else ""
     writer, left_out = Writer(), []
     for cell in notebook.cells:

@@ -31,6 +31,12 @@ def test_a_hit_is_a_whole_record_under_the_header(site, body, header, record, se
     assert record in content
 
 
+def test_a_header_of_two_rows_is_shown_whole(site):
+    body = "who,,dues,\nship,flag,fee,tax\n" + "Bo,NO,1,2\n" * 400 + "Ada,saffron,3,4\n"
+    content = fetch(site.add("/", Reply(body, type="text/csv")), find_text=["saffron"]).content
+    assert content.startswith("who,,dues,\nship,flag,fee,tax\n")
+
+
 def test_the_whole_is_as_sent(site):
     body = table(";", "\r\n")[0]
     assert fetch(site.add("/", Reply(body, type="text/csv"))).content == body

@@ -113,6 +113,11 @@ def test_a_notebook_shows_no_base64(site):
     assert converted(site, notebook(inline, plot)).content == expected
 
 
+def test_a_notebook_may_be_larger_than_a_page(site):
+    plot = code_cell("plot()", {"data": {"image/png": "Q" * (11 << 20)}})
+    assert converted(site, notebook(plot)).content.startswith("```python\nplot()")
+
+
 def test_a_long_output_is_cut_but_can_be_found(site):
     url = site.add("/", Reply(notebook(code_cell("x", {"text": [f"row {n}\n" for n in range(500)]})), type=VAGUE))
     assert "row 499" not in fetch(url).text

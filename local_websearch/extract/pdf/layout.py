@@ -23,6 +23,7 @@ _ACCENTS = {"¨": "\u0308", "´": "\u0301", "ˆ": "\u0302", "˜": "\u0303", "ˇ"
 _TO_MEND = re.compile(f"[\ufb00-\ufb06]|[{''.join(_ACCENTS)}][A-Za-zı]|[\x00-\x1f\x7f-\x9f\uffff]")
 # U+FFFE is a hyphen that ends a line, and U+FFFF is kept for marking a page's start.
 _STAND_INS = {"\x02": "\ufffe"} | dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", "ff fi fl ffi ffl st st".split(), strict=True))
+_CODE_SYMBOLS = "'\"`~^\\ "
 _FOOTNOTE_SIZE = 0.93
 
 
@@ -41,6 +42,15 @@ def _mended(found: re.Match[str]) -> str:
     return _STAND_INS.get(text, "\ufffd")
 
 
+def _adopt_symbols(runs: list[Run], fonts: Sequence[int]) -> None:
+    """TeX takes code's straight quotes from a font of symbols, whose pitch nothing shows."""
+    lettered = {font for run, font in zip(runs, fonts, strict=True) if run.text.strip(_CODE_SYMBOLS)}
+    for place in (place for place, font in enumerate(fonts) if font not in lettered):
+        beside = runs[max(0, place - 1) : place + 2]
+        if any(run.is_fixed and abs(run.baseline - runs[place].baseline) < 1 for run in beside):
+            runs[place] = runs[place]._replace(is_fixed=True)
+
+
 def _page(page: PdfPage, fixed: dict[int, bool]) -> Page:
     checkpoint()
     bold = {font: is_bold for font, _, is_bold in page.fonts}
@@ -52,6 +62,7 @@ def _page(page: PdfPage, fixed: dict[int, bool]) -> Page:
             # Every Chinese or Japanese font is of fixed pitch.
             is_fixed = is_fixed and not UNSPACED.search(text)
         runs.append(Run(text, left, right, baseline, size, is_fixed, bold[font], follows_space, order))
+    _adopt_symbols(runs, [run[5] for run in page.runs])
     aside = [_TO_MEND.sub(_mended, line).replace("\ufffe", "-").strip() for line in page.aside if line.strip()]
     return Page(
         page.number, Rule(*page.box), lines_of(runs), [Rule(*rule) for rule in page.rules], aside, page.is_damaged
