@@ -248,7 +248,11 @@ def _title(get: Callable[[], str]) -> str:
 
 def _bookmarks(pdf: Any) -> Iterator[tuple[int, int, str, float | None]]:
     """Page number, depth, title and how far down the page."""
-    for bookmark in islice(pdf.get_toc(), _MAX_BOOKMARKS):
+    bookmarks = list(islice(pdf.get_toc(), _MAX_BOOKMARKS))
+    # PDFium searches the whole tree of pages for each bookmark's, unless it has visited that page.
+    for index in range(len(pdf) if bookmarks else 0):
+        raw.FPDF_GetPageSizeByIndexF(pdf, index, raw.FS_SIZEF())
+    for bookmark in bookmarks:
         if (target := bookmark.get_dest()) and (index := target.get_index()) is not None:
             mode, place = target.get_view()
             down = -place[1] if mode == raw.PDFDEST_VIEW_XYZ and len(place) > 1 and place[1] else None

@@ -37,6 +37,16 @@ def test_a_comment_in_roman_type_stays_in_its_code():
     assert markdown(drawn) == fenced(["a = 1  # the first berth", "b = 2"])
 
 
+def test_a_quote_from_a_font_of_symbols_is_part_of_its_code():
+    drawn = (
+        text(90, 150, "echo", "fixed")
+        + text(120, 150, "'", "bold")
+        + text(123, 150, "a", "fixed")
+        + text(129, 150, "'", "bold")
+    )
+    assert markdown(drawn) == fenced(["echo 'a'"])
+
+
 def test_a_placeholder_line_stays_in_its_code():
     drawn = text(90, 150, "f() {", "fixed") + text(102, 162, "[body omitted]") + text(90, 174, "}", "fixed")
     assert markdown(drawn) == fenced(["f() {", "  [body omitted]", "}"])
