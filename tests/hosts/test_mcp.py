@@ -161,7 +161,7 @@ async def test_half_a_surrogate_pair_in_the_details_is_replaced(monkeypatch):
 
 def test_the_default_listing_fits_its_budget_on_the_wire(wire):
     wire.request(1, "tools/list")
-    assert len(wire.receive(id=1)["result"]["tools"]) == 7
+    assert len(wire.receive(id=1)["result"]["tools"]) == 8
     assert len(wire.last_line) <= 10_000
 
 

@@ -189,6 +189,14 @@ def test_a_second_setup_adds_nothing_and_removal_leaves_no_package(agent_folder)
     assert packages() == []
 
 
+def test_a_docset_is_searched(start_pi):
+    Path("manual").mkdir()
+    Path("manual/index.html").write_text(article("<h2>Towing</h2><p>The tugboat waits at berth nine.</p>"))
+    cli("docs", "add", "manual", "--name", "harbour", check=True)
+    [found] = start_pi().run(("docs_search", {"query": "tugboat", "docs": "harbour", "maxChars": 500}))
+    assert "berth nine" in found["text"]
+
+
 def test_pis_own_choice_of_tools_is_kept(start_pi, model):
     start_pi("--tools", "read,web_fetch").run()
     assert set(model.offered()) == {"read", "web_fetch"}
