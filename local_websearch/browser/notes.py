@@ -27,7 +27,8 @@ def _about_ending(record: Record, ending: Ending) -> list[str]:
         return [f"The page went past the limit of {limit}. {_SO_FAR}."]
     if ending == "out of time":
         return [f"The page was still busy when its time ran out. {_SO_FAR}; a higher timeout_ms gives it longer."]
-    return [f"The page kept polling or changing. {_SO_FAR}."] if ending == "restless" else []
+    is_restless = ending == "restless" or record.keeps_reloading
+    return [f"The page kept polling or changing. {_SO_FAR}."] if is_restless else []
 
 
 def about(record: Record, ending: Ending, dialogs: int) -> list[str]:

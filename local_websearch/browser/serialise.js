@@ -110,6 +110,20 @@
     write(above.isTextHidden && !above.isMarked && text.trim() ? `<span hidden>${text}</span>` : text);
   };
 
+  const writeFrame = (frame, isHidden, below) => {
+    if (!frame.contentDocument?.body) {
+      write(`<iframe${attributesOf(frame, isHidden)}></iframe>`);
+      const isLarge = Math.min(frame.clientWidth, frame.clientHeight) >= SMALLEST_FRAME_PIXELS;
+      if (isLarge && !isHidden) unreadFrames.push(frame.src);
+      return;
+    }
+    // It stays among the page's links, but not as a frame, which a reader would take for missing content.
+    if (frame.src) write(`<area href="${escaped(frame.src)}" alt="frame ${escaped(frame.title || frame.name)}">`);
+    write(`<div${isHidden ? " hidden" : ""}>`);
+    for (const child of frame.contentDocument.body.childNodes) writeNode(child, below);
+    write("</div>");
+  };
+
   const writeElement = (element, above) => {
     if (room <= 0) return;
     const tag = read(element, "localName");
@@ -121,24 +135,12 @@
     const isHidden =
       isJudged && (startsHiding || hidesBox(element, style)) && !ask(element, "querySelector", ":scope > math");
     const below = { isTextHidden, isMarked: isTextHidden && (above.isMarked || startsHiding) };
-    const attributes = attributesOf(element, isHidden);
 
-    if (tag === "iframe" || tag === "frame") {
-      // The element itself stays, as a link to the frame.
-      write(`<iframe${attributes}></iframe>`);
-      if (element.contentDocument?.body) {
-        write(`<div${isHidden ? " hidden" : ""}>`);
-        for (const child of element.contentDocument.body.childNodes) writeNode(child, below);
-        write("</div>");
-      } else if (!isHidden && Math.min(element.clientWidth, element.clientHeight) >= SMALLEST_FRAME_PIXELS) {
-        unreadFrames.push(element.src);
-      }
-      return;
-    }
+    if (tag === "iframe" || tag === "frame") return writeFrame(element, isHidden, below);
     // A reader can't know that a custom element is a block, and a parser would drop the text in a frameset.
     const isCustomBlock = isJudged && tag.includes("-") && /^(?:block|flex|grid|flow-root)/.test(style.display);
     const name = tag === "frameset" ? "div" : tag;
-    write(`${isCustomBlock ? "<div>" : ""}<${name}${attributes}>${tag === "pre" ? "\n" : ""}`);
+    write(`${isCustomBlock ? "<div>" : ""}<${name}${attributesOf(element, isHidden)}>${tag === "pre" ? "\n" : ""}`);
     if (tag === "head" && document.querySelector("base[href]")) write(`<base href="${escaped(document.baseURI)}">`);
     // RFC 8631. It tells the reader that the page is a reference, none of which is clutter.
     for (const url of tag === "head" ? openApiUrls : []) write(`<link rel="service-desc" href="${escaped(url)}">`);

@@ -3,6 +3,7 @@
 import re
 import threading
 from base64 import b64decode, b64encode
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -20,7 +21,8 @@ MAX_REQUESTS = 500
 MAX_MEGABYTES = 50
 _REPLY_LIMIT = SizeLimit(20, "reply")
 # Each may take a process.
-_MAX_OTHER_DOCUMENTS = 30
+_MAX_OTHER_FRAMES = 30
+_MAX_RELOADS = 2
 _AT_ONCE = 6
 # The page's clock stands still while a request is open, so one that hangs must not take all the time.
 _SHARE_FOR_A_REPLY = 0.65
@@ -47,6 +49,7 @@ class Record:
     # URL -> why, in our words.
     failed: dict[str, str] = field(default_factory=dict)
     stream_url: str = ""
+    keeps_reloading: bool = False
     openapi_urls: list[str] = field(default_factory=list)
     bot_check: BlockedError | None = None
 
@@ -77,7 +80,8 @@ class Traffic:
         self._parties = Parties(own._replace(origin=OTHER_SITE) if is_redirected else own, main_frame)
         self._public = replace(page.config, settings=page.settings.model_copy(update={"allow_hosts": []}))
         self._has_begun = False
-        self._origin, self._other_documents = own.origin, 0
+        self._origin, self._other_frames = own.origin, 0
+        self._visits: Counter[str] = Counter()
         self._patience = deadline.remaining() * _SHARE_FOR_A_REPLY
         self._unanswered: set[str] = set()
         self._turns = threading.Semaphore(_AT_ONCE)
@@ -104,7 +108,7 @@ class Traffic:
             self._fail(session, event)
         elif ("Image" if accept.startswith("image/") else kind) in self._skipped or self._record.is_over_limit:
             self._fail(session, event)
-        elif not self._admits(kind, request["url"]):
+        elif not self._admits(event):
             self._finish(session, event, None)
         else:
             party = self._parties.behind(
@@ -115,13 +119,22 @@ class Traffic:
             )
             Task(lambda: self._finish(session, event, self._reply_to(event, party)))
 
-    def _admits(self, kind: str, url: str) -> bool:
+    def _admits(self, event: Json) -> bool:
         """Counts the request."""
         self._record.requests += 1
-        if kind == "Document" and not url.startswith(f"{self._origin}/"):
-            self._other_documents += 1
-            if self._other_documents > _MAX_OTHER_DOCUMENTS:
-                self._record.failed[url] = f"past the limit of {_MAX_OTHER_DOCUMENTS} frames from other sites"
+        if event["resourceType"] != "Document":
+            return not self._record.is_over_limit
+        url = event["request"]["url"]
+        if event["frameId"] == self._main_frame:
+            self._visits[url] += 1
+            # Or the time could run out with the page half drawn again.
+            if self._visits[url] > _MAX_RELOADS:
+                self._record.keeps_reloading = True
+                return False
+        elif not url.startswith(f"{self._origin}/"):
+            self._other_frames += 1
+            if self._other_frames > _MAX_OTHER_FRAMES:
+                self._record.failed[url] = f"past the limit of {_MAX_OTHER_FRAMES} frames from other sites"
                 return False
         return not self._record.is_over_limit
 

@@ -82,6 +82,13 @@ def test_a_frame_is_read_if_it_is_the_sites_own_and_named_if_not(site, configure
     assert f"Frames from other sites are not included: {foreign}" in notes_of(result)
 
 
+def test_a_frameset_is_its_frames_text_and_links(site):
+    frames = "".join(f'<frame name={name} src="{site.add(f"/{name}", f"The {name}.")}">' for name in ("menu", "text"))
+    url = site.add("/", f'<frameset cols="*,*">{frames}</frameset>')
+    assert render(url, render="always").content == "The menu.\n\nThe text."
+    assert f"frame menu: {site.url}/menu" in render(url, render="always", format="links").content
+
+
 def test_code_arrives_as_it_was_drawn_in_any_charset(site):
     script = "app.appendChild(document.createElement('pre')).textContent = 'if a < b && é:\\n\\n    x = \"&amp;\"';"
     page = Reply(app(script, '<meta charset="latin1">').encode("latin1"), type="text/html")

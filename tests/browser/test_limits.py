@@ -42,6 +42,14 @@ def test_polling_ends_with_a_note(site):
     assert "kept polling" in notes_of(result)
 
 
+@pytest.mark.parametrize("script", ["location.reload();", "setTimeout(() => location.reload(), 1000);"])
+def test_a_page_that_keeps_reloading_is_read_as_it_stands(site, script):
+    result = render(site.add("/", app(script)), render="always")
+    assert WORDS in result.content
+    assert "kept polling or changing" in notes_of(result)
+    assert paths_asked(site).count("/") == 3
+
+
 @pytest.mark.parametrize("script", ["new EventSource('/live');", "new WebSocket(`ws://${location.host}/live`);"])
 def test_a_stream_is_not_opened(site, script):
     result = render(site.add("/", app(script)))
@@ -75,7 +83,7 @@ def test_bytes_stop_at_their_limit(site):
 
 
 def test_frames_from_other_sites_stop_at_their_limit(site, start_server, configure, monkeypatch):
-    monkeypatch.setattr(traffic, "_MAX_OTHER_DOCUMENTS", 2)
+    monkeypatch.setattr(traffic, "_MAX_OTHER_FRAMES", 2)
     configure(allow_hosts="127.0.0.1")
     other = start_server()
     result = render(site.add("/", app() + f'<iframe src="{other.add("/", "An advert.")}"></iframe>' * 4))
