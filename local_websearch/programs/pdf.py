@@ -11,6 +11,7 @@ from local_websearch.programs.parser import parser_failure, start_parser
 
 # About 8,000 pages of a manual.
 _MAX_BYTES = 60_000_000
+_FEW_PAGES = 8
 
 
 class Bookmark(NamedTuple):
@@ -43,8 +44,8 @@ class Pdf:
     pages: list[PdfPage]
 
 
-def read_pdf(body: bytes, first: int, last: int, deadline: Deadline) -> Pdf:
-    """At the deadline, or when the pages are too many to hold, it stops with those that it has."""
+def read_pdf(body: bytes, first: int, last: int, deadline: Deadline, soft_limit: Deadline) -> Pdf:
+    """Stops with the pages that it has: at the soft limit if they are a few, at the deadline, or when too many."""
     output = bytearray()
     lines = 0
 
@@ -52,6 +53,8 @@ def read_pdf(body: bytes, first: int, last: int, deadline: Deadline) -> Pdf:
         nonlocal lines
         output.extend(chunk)
         lines += chunk.count(b"\n")
+        if lines > _FEW_PAGES:
+            soft_limit.check("reading the PDF")
         if len(output) > _MAX_BYTES:
             raise TooLargeError("The PDF holds too much text to read at once. Ask for fewer pages, with #page=N-M.")
 

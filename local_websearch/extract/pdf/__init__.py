@@ -14,8 +14,8 @@ from local_websearch.programs.pdf import read_pdf, render_page
 from local_websearch.text import counted
 
 _EVERY_PAGE = range(1, 10**9)
-# The rest of the time is for laying out the pages that were read, and for storing and searching them.
-_READING_SHARE = 0.4
+# Of the time: for reading many pages, and for a few. Laying them out and searching them takes longer than reading.
+_SHARE_FOR_MANY, _SHARE_FOR_FEW = 0.3, 0.6
 _LISTED_PAGES = 8
 
 
@@ -59,10 +59,12 @@ def _layout_notices(layout: Layout) -> list[str]:
 
 def read_pdf_body(job: Job) -> Document:
     wanted = _pages_in(job.part)
-    limit = job.deadline.within(job.deadline.remaining() * _READING_SHARE)
+    soft_limit, limit = (
+        job.deadline.within(job.deadline.remaining() * share) for share in (_SHARE_FOR_MANY, _SHARE_FOR_FEW)
+    )
     too_slow = TimedOutError("No page of the PDF could be read in time. Raise timeout_ms, or try another #page=N.")
     try:
-        pdf = read_pdf(job.body.data, max(1, wanted[0] - NEIGHBOURS), wanted[-1] + NEIGHBOURS, limit)
+        pdf = read_pdf(job.body.data, max(1, wanted[0] - NEIGHBOURS), wanted[-1] + NEIGHBOURS, limit, soft_limit)
     except TimedOutError:
         raise too_slow from None
     _check_exists(wanted[0], pdf.page_count)

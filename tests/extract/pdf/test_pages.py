@@ -6,6 +6,7 @@ from PIL import Image
 from local_websearch.deadline import Deadline
 from local_websearch.errors import UsageError
 from local_websearch.extract import pdf as reader
+from local_websearch.programs.pdf import read_pdf
 from local_websearch.programs.runner import Child
 from tests.extract.pdf.drawn import document, paragraph, pdf, text
 from tests.support.product import fetch, fetch_failure
@@ -57,6 +58,11 @@ def test_when_time_runs_out_the_pages_so_far_come_with_the_way_on(monkeypatch):
     assert found.content.endswith("Birch is here.")
     assert found.notices[0].endswith("Go on with #page=3-6.")
     assert found.is_provisional
+
+
+def test_the_soft_limit_ends_a_long_reading_after_a_few_pages():
+    pages = read_pdf(pdf(*[paragraph(100)] * 2000), 1, 2000, Deadline(60), Deadline(0)).pages
+    assert 8 <= len(pages) < 2000
 
 
 def test_a_page_is_drawn_as_a_picture():
