@@ -131,7 +131,7 @@ def _on_page(frames: Sequence[Frame], bookmarks: Sequence[Bookmark], body: Type)
         Block("heading", each, number, _title(each)) for frame in frames for each in _by_type(frame, taken, body)
     ]
     taken.clear()
-    for heading in reversed(by_type):
+    for heading in paced(reversed(by_type)):
         if heading.lines[0] not in taken:
             _take_chapter_label(heading, lines, None)
             taken.update(heading.lines)
