@@ -10,18 +10,32 @@ from itertools import islice
 from local_websearch.deadline import Deadline, Task
 from local_websearch.docsets import repeats
 from local_websearch.docsets.frontier import Frontier
-from local_websearch.docsets.source import Gone, PassedOver, Source, Visit
+from local_websearch.docsets.source import Gone, PassedOver, Source, Visit, as_refusal
 from local_websearch.docsets.traps import Rank, rank_of, without_ending
-from local_websearch.errors import RateLimitedError, RefusedError, TooLargeError, UnreadableError, WebToolError
+from local_websearch.errors import (
+    HttpError,
+    RateLimitedError,
+    RefusedError,
+    TooLargeError,
+    UnreadableError,
+    WebToolError,
+)
 from local_websearch.extract.links import Link
 from local_websearch.store.docset import Docset
 from local_websearch.store.docset_keys import page_key
 from local_websearch.store.docset_links import Target
-from local_websearch.text import shown_url
+from local_websearch.text import counted, shown_url
 
 # After this many failures in a row, the source is asked whether it still answers at all.
 _STREAK = 8
+_FEWEST_REFUSED = 3
 _EDITIONS_CHECKED, _DOUBTFUL_AT_ONCE = 8, 300
+
+
+def _briefly(error: WebToolError) -> str:
+    """It is listed beside its URL, and the advice for a single fetch doesn't apply."""
+    status = error.details.get("status")
+    return f"HTTP {status}." if status and isinstance(error, HttpError) else error.message.partition("\n")[0]
 
 
 class Crawl:
@@ -32,8 +46,8 @@ class Crawl:
         # Of this run: added, changed, unchanged, dropped, asked.
         self.tally: Counter[str] = Counter()
         # The failures that may be the site's as a whole.
-        self.setbacks: Counter[type[WebToolError]] = Counter()
-        self.last_setback: WebToolError | None = None
+        self._setbacks = 0
+        self._last_setback: WebToolError | None = None
         self._streak = 0
 
     def run(self, has_room: Callable[[int], bool], deadline: Deadline, report: Callable[[], None]) -> bool:
@@ -73,9 +87,9 @@ class Crawl:
                         continue
                     self.record(target, outcome)
                     report()
-                    if self._streak >= _STREAK:
+                    if self._streak >= _STREAK and self._last_setback:
                         self._streak = 0
-                        self._source.check_alive(deadline)
+                        self._source.check_alive(self._last_setback, deadline)
         finally:
             own.cancel()
         if ending:
@@ -111,10 +125,10 @@ class Crawl:
             self._links.settle(target.key, "gone", "gone")
         else:
             # An old copy of the page stays.
-            self._links.settle(target.key, "failed", error.kind, error.message.partition("\n")[0])
+            self._links.settle(target.key, "failed", error.kind, _briefly(error))
         if not isinstance(error, PassedOver | Gone | RefusedError | TooLargeError | UnreadableError):
-            self.setbacks[type(error)] += 1
-            self.last_setback = error
+            self._setbacks += 1
+            self._last_setback = error
             self._streak += _STREAK if isinstance(error, RateLimitedError) else 1
 
     def _record_page(self, target: Target, visit: Visit) -> tuple[Target, bool]:
@@ -158,6 +172,14 @@ class Crawl:
             self._frontier.meet(Link("", canonical), None)
             return True
         return rank_of(target.key.removeprefix(self._docset.about.root[:-1])) > Rank.PAGE
+
+    def refusal(self) -> WebToolError | None:
+        """A site that gives its front page and fails for the rest has not been read."""
+        given, error = self._links.count("kept"), self._last_setback
+        if not error or self._setbacks < max(_FEWEST_REFUSED, given + 1):
+            return None
+        message = f"The site gave {counted(given, 'page')} and failed for {self._setbacks}. The last: {error.message}"
+        return type(as_refusal(error))(message, **error.details)
 
     def nothing_read(self, source: str) -> WebToolError:
         place = shown_url(source, 300)

@@ -34,7 +34,10 @@ class Folder:
         self.root = base_url or path.as_uri().removesuffix("/") + "/"
         self.at_once = workers.size + 1
 
-    def check_alive(self, deadline: Deadline) -> None:
+    def check_alive(self, last: WebToolError, deadline: Deadline) -> None:
+        self.check_readable()
+
+    def check_readable(self) -> None:
         try:
             os.scandir(self._path).close()
         except OSError as error:

@@ -49,6 +49,8 @@ class Glance(NamedTuple):
     failures: list[Failure]
     # Why it stopped early, if it did.
     interruption: str
+    # Set when the site refused most pages, so that finding nothing means nothing.
+    refusal: WebToolError | None
 
 
 class _Memory:
@@ -149,8 +151,10 @@ def glance(
             interruption = f"The site stopped answering: {error.message.splitlines()[0]}"
     crawl.drop_repeats()
     if not crawl.pages:
-        raise visit.error or crawl.nothing_read(str(url))
+        raise crawl.refusal() or visit.error or crawl.nothing_read(str(url))
     memory.save(docset, frontier)
     unread = frontier.links.keys("waiting") - memory.read.keys()
     failures = list(frontier.links.failures())
-    return Glance(site.scope, len(memory.read), len(unread), crawl.tally["asked"], failures, interruption)
+    return Glance(
+        site.scope, len(memory.read), len(unread), crawl.tally["asked"], failures, interruption, crawl.refusal()
+    )

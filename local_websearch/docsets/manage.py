@@ -13,10 +13,9 @@ from local_websearch.docsets.crawl import Crawl
 from local_websearch.docsets.folder import Folder
 from local_websearch.docsets.frontier import Frontier
 from local_websearch.docsets.manners import MustWait
-from local_websearch.docsets.naming import name_for, wanted_from
+from local_websearch.docsets.naming import is_same_source, name_for, wanted_from
 from local_websearch.docsets.scope import Scope, address_of
 from local_websearch.docsets.site import Site
-from local_websearch.docsets.source import as_refusal
 from local_websearch.docsets.traps import Rank
 from local_websearch.docsets.workers import Workers
 from local_websearch.errors import NetworkError, UsageError, WebToolError
@@ -35,7 +34,6 @@ DEFAULT_MAX_PAGES = 5000
 _RESUMABLE_SECONDS = 24 * 3600
 # An update that keeps less than this share of the pages has met a holding page, not a new manual.
 _LEAST_SHARE_LEFT, _FEWEST_PAGES_TO_JUDGE = 0.1, 4
-_FEWEST_BLOCKED = 3
 _LINKS_AT_ONCE = 5000
 
 # It is given the pages kept, the links that wait, and the failures.
@@ -54,10 +52,10 @@ class Outcome:
     changes: dict[str, int]
 
 
-def _begin_folder(docset: Docset, workers: Workers, deadline: Deadline) -> Crawl:
+def _begin_folder(docset: Docset, workers: Workers) -> Crawl:
     about = docset.about
     folder, frontier = Folder(Path(about.source), about.base_url, workers), Frontier(docset, None)
-    folder.check_alive(deadline)
+    folder.check_readable()
     workers.warm_up()
     about.root = folder.root
     with docset.changing():
@@ -95,23 +93,12 @@ def _begin_site(docset: Docset, config: Config, workers: Workers, deadline: Dead
     return crawl
 
 
-def _check_whole(docset: Docset, crawl: Crawl) -> None:
-    """A site that gives its front page and refuses the rest has not been read."""
-    read = sum(crawl.tally[name] for name in ("added", "changed", "unchanged"))
-    failed = crawl.setbacks.total()
-    if (error := crawl.last_setback) and failed >= _FEWEST_BLOCKED and failed > Links(docset.connection).count("kept"):
-        kind = type(as_refusal(error))
-        raise kind(f"The site gave {counted(read, 'page')} and failed for {failed}. The last: {error.message}")
-    if not crawl.pages:
-        raise crawl.nothing_read(docset.about.source)
-
-
 def _crawl(docset: Docset, name: str, config: Config, deadline: Deadline, progress: Progress) -> Outcome:
     about, links = docset.about, Links(docset.connection)
     about.state = "unfinished"
     with docset.being_crawled(), closing(Workers()) as workers:
         if about.is_folder:
-            crawl = _begin_folder(docset, workers, deadline)
+            crawl = _begin_folder(docset, workers)
         else:
             crawl = _begin_site(docset, config, workers, deadline)
         reported = 0.0
@@ -126,7 +113,8 @@ def _crawl(docset: Docset, name: str, config: Config, deadline: Deadline, progre
             is_complete = crawl.run(lambda busy: crawl.pages + busy < about.max_pages, deadline, report)
             if not crawl.drop_repeats() or is_complete:
                 break
-        _check_whole(docset, crawl)
+        if (refusal := crawl.refusal()) or not crawl.pages:
+            raise refusal or crawl.nothing_read(about.source)
         about.state, about.updated_at = "complete" if is_complete else "limited", time.time()
         with docset.changing():
             docset.save_about()
@@ -148,7 +136,7 @@ def add(
     name = name_for(wanted, name, config.settings)
     with sole_writer(config.settings, name) as path, explained(name), closing(Docset(path, create=True)) as docset:
         about = docset.about
-        if about.source and (about.source, about.base_url) != (wanted.source, wanted.base_url or about.base_url):
+        if about.source and not (is_same_source(about, wanted) and wanted.base_url in ("", about.base_url)):
             raise UsageError(
                 f"The docset {name} is of {shown_url(about.base_url or about.source, 300)}. "
                 f"Choose another --name, or first run `local-websearch docs remove {name}`."

@@ -73,9 +73,15 @@ def _default_name(wanted: About) -> str:
     return re.sub(r"[^\w.+]+", "-", "-".join(words).lower())[:64].strip("-._+") or "docs"
 
 
+def is_same_source(first: About, second: About) -> bool:
+    if first.is_folder:
+        return first.source == second.source
+    return page_key(first.source).removesuffix("/") == page_key(second.source).removesuffix("/")
+
+
 def name_for(wanted: About, given: str | None, settings: Settings) -> str:
     if given is not None:
         return docset_name(given)
     with opened(settings) as found:
-        names = (each.name for each in found.docsets if page_key(each.about.source) == page_key(wanted.source))
+        names = (each.name for each in found.docsets if is_same_source(each.about, wanted))
         return next(names, _default_name(wanted))

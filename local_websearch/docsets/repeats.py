@@ -27,6 +27,12 @@ _MISSING = re.compile(
     r"|(this |that |the )?page (does not|doesn.t|could not be|can.?t be|cannot be) (exist|found))\W*(404\W*)?",
     re.IGNORECASE,
 )
+_APOLOGY = re.compile(
+    r"page (was )?not found|(n.?t|not|unable to) find (the|that|this) page"
+    r"|page (you|that you).{0,40}(not|n.t) (exist|be found)",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\W_]+")
 _TITLE_PARTS = re.compile(r" [-|·–—] ")
 
 
@@ -55,17 +61,22 @@ def _flaw(document: Document, text: str, linked_share: float) -> str:
     plain_names = {name.strip("#¶ ").lower() for name in names}
     if len(text) < _LONGEST_STUB and any(_MISSING.fullmatch(name[:100]) for name in names):
         return "missing"
+    if len(text) < _LONGEST_STUB // 2 and _APOLOGY.search(text):
+        return "missing"
     is_search_form = len(text) < _LONGEST_STUB and "search" in plain_names and "javascript" in text.lower()
     is_listing = plain_names & {"index", "general index"} and linked_share > 0.5 and len(text) > 10 * _LONGEST_STUB
     return "index" if is_search_form or is_listing or re.match(r"(Index of|Directory listing for) /", names[0]) else ""
 
 
-def traits_of(document: Document) -> Traits:
+def traits_of(document: Document, url: str) -> Traits:
     text, linked_share = _text_and_linked_share(document)
-    words = re.findall(r"[^\W_]+", text.lower())
+    words = _WORD.findall(text.lower())
     starts = (place for place, word in enumerate(paced(words)) if len(word) >= _LONG_WORD)
     marks = {zlib.crc32(" ".join(words[start : start + _RUN]).encode(errors="replace")) for start in starts}
-    vocabulary = sorted(word for word in set(words) if word not in _DATE_WORDS and not _NUMBER.fullmatch(word))
+    # A list that several parameters filter repeats their values, and may say nothing else that is new.
+    query = url.partition("?")[2].lower()
+    incidental = _DATE_WORDS.union(_WORD.findall(query) if "&" in query else ())
+    vocabulary = sorted(word for word in set(words) - incidental if not _NUMBER.fullmatch(word))
     return Traits(
         hashlib.sha256(f"{document.title}\n{text}".encode(errors="replace")).digest()[:16],
         zlib.crc32(" ".join(vocabulary).encode(errors="replace")),

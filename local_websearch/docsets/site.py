@@ -91,8 +91,11 @@ class Site:
     def visit(self, address: str, old: Origin | None, deadline: Deadline) -> Visit:
         return self._visit(parse_url(address), old, deadline)
 
-    def check_alive(self, deadline: Deadline) -> None:
-        if self._is_start_a_page and not self._is_in_call and (error := self._visit(self.start, None, deadline).error):
+    def check_alive(self, last: WebToolError, deadline: Deadline) -> None:
+        # A call has no time to find out, and its start would come from the cache.
+        if self._is_in_call:
+            raise as_refusal(last)
+        if self._is_start_a_page and (error := self._visit(self.start, None, deadline).error):
             raise as_refusal(error)
 
     def _visit(self, url: Url, old: Origin | None, deadline: Deadline) -> Visit:
@@ -126,18 +129,23 @@ class Site:
         seconds = (_PAGE_SECONDS_IN_CALL if self._is_in_call else _PAGE_SECONDS) + 4 * self.manners().interval
         return Deadline(seconds, deadline, advice="")
 
+    def _check_scope(self, url: Url, *, is_start: bool) -> None:
+        """The start may lead anywhere, since the scope is where it leads."""
+        if not is_start and not self.scope.holds(url):
+            check_without_dns(url, self._config.settings)
+            raise Gone(f"It leads out of the crawl, to {shown_url(url.origin + url.path, 300)}.")
+
     def _load(self, url: Url, old: Origin | None, deadline: Deadline, visit: Visit) -> None:
+        is_start = url == self.start
+        self._check_scope(url, is_start=is_start)
         # For a docset the first turn is taken here, so that a long pause is not counted in the page's time.
         if has_turn := not self._is_in_call:
             self.manners(url.origin).admit(url, deadline)
-        own, is_start = self._page_deadline(url, deadline), url == self.start
+        own = self._page_deadline(url, deadline)
 
         def admit(hop: Url) -> None:
             nonlocal has_turn
-            if not is_start and not self.scope.holds(hop):
-                check_without_dns(hop, self._config.settings)
-                place = shown_url(hop.origin + hop.path, 300)
-                raise Gone(f"It leads out of the crawl, to {place}.")
+            self._check_scope(hop, is_start=is_start)
             if not has_turn:
                 self.manners(hop.origin).admit(hop, deadline)
             has_turn, visit.was_asked, visit.last_origin = False, True, hop.origin
@@ -145,9 +153,9 @@ class Site:
         def study(body: Body, document: Document | None = None) -> Document:
             job = Job(body, OPTIONS, own.remaining(), self._is_in_call, is_start, document)
             visit.study = self._workers.study(job, own)
-            if visit.study.error or visit.study.flaw == "not a page":
+            if visit.study.error or not visit.study.document:
                 raise visit.study.error or PassedOver(visit.study.flaw)
-            return visit.study.document or Document("")
+            return visit.study.document
 
         def read(body: Body, _options: ExtractOptions, _deadline: Deadline) -> Document:
             return study(body)
@@ -169,6 +177,5 @@ class Site:
         if document.hides_a_key:
             visit.study = Study()
             raise UnreadableError("The page repeats the user's key, so it is not kept.")
-        if not is_start and not self.scope.holds(final := parse_url(origin.url)):
-            raise Gone(f"It leads out of the crawl, to {shown_url(final.origin + final.path, 300)}.")
+        self._check_scope(parse_url(origin.url), is_start=is_start)
         visit.origin = Origin(**origin.facts())

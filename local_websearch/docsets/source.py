@@ -52,5 +52,5 @@ class Source(Protocol):
     def visit(self, address: str, old: Origin | None, deadline: Deadline) -> Visit:
         """Called on threads. It raises only what must end the crawl."""
 
-    def check_alive(self, deadline: Deadline) -> None:
+    def check_alive(self, last: WebToolError, deadline: Deadline) -> None:
         """Asked after a run of failures. Raises if they are the whole source's."""

@@ -28,8 +28,8 @@ from local_websearch.store.docset_keys import route_of
 
 _MOST_LINKS = 50_000
 _CONTEXT_STRINGS, _CONTEXT_CHARS = 12, 160
-# A page that is named like a one-page edition and is this large is one, and reading it would take the most memory.
-_SURE_EDITION_BYTES = 1 << 20
+# A page this large that is named like an index or a one-page edition is one. Reading it would take the most memory.
+_LARGE_BYTES = 1 << 20
 _PROSE_TYPES = ("text/plain", "text/x-rst", "text/prs.fallenstein.rst")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
 
@@ -105,10 +105,9 @@ def _flaw_before_reading(job: Job, path: str) -> str:
     body = job.body
     if body.kind not in READERS or (body.media_type in _FEED_TYPES and body.kind != "html"):
         return "not a page"
-    if traps.is_index(path):
-        return "index"
-    is_edition = len(body.data) > _SURE_EDITION_BYTES and traps.may_be_edition(path)
-    return "repeat" if is_edition and not job.is_start else ""
+    if len(body.data) < _LARGE_BYTES:
+        return ""
+    return "index" if traps.is_index(path) else "repeat" if traps.may_be_edition(path) and not job.is_start else ""
 
 
 def _fill(job: Job, study: Study, deadline: Deadline) -> None:
@@ -122,8 +121,10 @@ def _fill(job: Job, study: Study, deadline: Deadline) -> None:
     if body.kind == "markdown" and job.has_links:
         study.links = _distinct(recorded(document, body.url))
     is_prose = document.is_markdown or (body.media_type in _PROSE_TYPES and not traps.is_data(path))
-    traits = traits_of(document)
-    study.shape, study.flaw = traits.shape, traits.flaw if is_prose and document.content.strip() else "not a page"
+    traits = traits_of(document, body.url)
+    study.shape, study.flaw = traits.shape, "index" if traps.is_index(path) else traits.flaw
+    if not is_prose or not document.content.strip():
+        study.flaw = "not a page"
     if not study.flaw:
         study.packed = Packed.of(document, traits.fingerprint, traits.marks)
 

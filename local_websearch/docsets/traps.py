@@ -12,7 +12,7 @@ _MOST_PARAMETERS = 5
 # How many pages of one pattern may each be found through the last: ?page=2, ?page=3...
 _LONGEST_CHAIN = 20
 # How many pages of one pattern may say nothing new. Numbered paths get more, since release notes look like that.
-_BARREN_QUERIES, _BARREN_PATHS = 3, 100
+_BARREN_QUERIES, _BARREN_FILTERS, _BARREN_PATHS = 3, 10, 100
 
 _ASSET = re.compile(
     r"\.(png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|eps|ps|css|map|wasm|woff2?|ttf|otf|eot|mp[34]|webm|ogg|wav|mov|avi"
@@ -125,21 +125,24 @@ class Series:
 
     def __init__(self) -> None:
         self._shapes: set[tuple[str, int]] = set()
-        self._barren: Counter[str] = Counter()
-        self._fruitful: Counter[str] = Counter()
+        # How many more pages of a pattern said nothing new than said something. "?" stands for all queries.
+        self._excess: Counter[str] = Counter()
 
     def note(self, url: str, shape: int, *, is_repeat: bool) -> None:
         if pattern := pattern_of(url):
-            is_barren = (is_repeat and pattern.startswith("?")) or (pattern, shape) in self._shapes
-            (self._barren if is_barren else self._fruitful)[pattern] += 1
-            self._shapes.add((pattern, shape))
+            family = "?" if pattern.startswith("?") else pattern
+            is_barren = (is_repeat and family == "?") or (family, shape) in self._shapes
+            self._excess.update(dict.fromkeys([pattern, family], 1 if is_barren else -1))
+            self._shapes.add((family, shape))
 
     def is_endless(self, url: str, chain: int) -> bool:
         """`chain` counts the pages of this pattern through which the URL was found, one after another."""
         pattern = pattern_of(url)
-        excess = self._barren[pattern] - self._fruitful[pattern]
+        excess = self._excess[pattern]
         if pattern.startswith("?"):
-            return excess >= _BARREN_QUERIES or (chain > _LONGEST_CHAIN and "#" in pattern)
+            # Filters combine into more patterns than could each be tried.
+            is_filter = "&" in pattern and excess >= 0 and self._excess["?"] >= _BARREN_FILTERS
+            return is_filter or excess >= _BARREN_QUERIES or (chain > _LONGEST_CHAIN and "#" in pattern)
         if pattern.startswith("date "):
-            return chain > _LONGEST_CHAIN or (chain > 0 and excess >= _BARREN_QUERIES)
+            return chain > _LONGEST_CHAIN or excess >= _BARREN_QUERIES
         return chain > _LONGEST_CHAIN and excess >= _BARREN_PATHS

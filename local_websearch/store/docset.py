@@ -131,9 +131,11 @@ class Docset:
         """An index of another release is made again from the pages. If time runs out, the next call goes on."""
         if not index.is_current(self.connection):
             with self.changing():
-                index.reset(self.connection)
-                self.about.is_reindexing = True
-                self.connection.execute("REPLACE INTO about VALUES ('is_reindexing', 'true')")
+                # Another process may have got here first.
+                if not index.is_current(self.connection):
+                    index.reset(self.connection)
+                    self.connection.execute("REPLACE INTO about VALUES ('is_reindexing', 'true')")
+            self.about.is_reindexing = True
         if not self.about.is_reindexing:
             return
         stored = {page_id for (page_id,) in self.connection.execute("SELECT id FROM pages")}

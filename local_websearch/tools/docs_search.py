@@ -111,6 +111,8 @@ class _Search:
             if age > self.settings.cache_fresh_seconds + self.request.timeout_ms / 1000:
                 notices.append(f"The site was not reached, so these are copies from up to {duration(age)} ago.")
             result = self.result([docset], f"of {place}", notices)
+        if seen.refusal and not result.details["passages"]:
+            raise seen.refusal
         crawl = {"url": str(seen.scope), "pages_seen": seen.seen, "pages_known": known, "pages_asked": seen.asked}
         failed = [failure._asdict() for failure in seen.failures]
         return replace(result, details=result.details | {"docsets": [], "crawl": crawl, "failed": failed})

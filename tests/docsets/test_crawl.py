@@ -148,7 +148,7 @@ def test_failed_pages_are_listed_and_tried_again_by_the_same_command(site):
     url = manual(site, "a", "broken", "missing", "soft")
     site.add("/docs/broken.html", Reply("Oops", 500))
     site.add("/docs/missing.html", Reply("No", 404))
-    site.add("/docs/soft.html", page("Page not found", text="We could not find /docs/soft.html."))
+    site.add("/docs/soft.html", page("Docs", text="Sorry, we couldn't find the page soft.html."))
     failed = [failure.url.removeprefix(url) for failure in add(url).failures]
     assert failed == ["broken.html", "missing.html", "soft.html"]
     site.add("/docs/broken.html", page("mended"))
@@ -214,12 +214,19 @@ def feed(request):
     return page(f"entry {number}", f"?page={number + 1}")
 
 
+def filtered(request):
+    chosen = "".join(f"{name}={value}&" for name, value in request.query.items())
+    links = (f"?{chosen}{name}={value}" for name in "bcdef" if name not in request.query for value in ("red", "blue"))
+    return page("Examples", *links, text=f"Showing the examples for {' '.join(request.query.values())}.")
+
+
 @pytest.mark.parametrize(
     ("link", "route", "most"),
     [
         ("events?month=1", calendar, 12),
         ("events/2026/01/", dated, 8),
         ("feed?page=1", feed, 25),
+        ("examples", filtered, 35),
         ("loop/", lambda request: page(request.path, "loop/"), 5),
     ],
 )

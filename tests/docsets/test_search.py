@@ -154,3 +154,19 @@ def test_a_blocked_site_is_never_no_results(site, path, reply):
     url = manual(site, "aardvark")
     site.add(path, reply)
     assert failure("docs_search", query="aardvark", docs=url).kind == "blocked"
+
+
+def test_a_site_that_refuses_all_but_its_front_page_is_blocked_and_left_alone(site):
+    site.add("*", Reply("No", 403))
+    url = site.add("/docs/", page("front", *NAMES))
+    assert failure("docs_search", query="aardvark", docs=url).kind == "blocked"
+    assert len(asked(site)) < 20
+
+
+def test_an_index_guides_the_crawl_and_is_not_searched(site, few_pages):
+    manual(site, *NAMES)
+    site.add("/docs/z.html", REFERENCE)
+    site.add("/docs/bookindex.html", page("Terms", '<dl><dt>drain, <a href="z.html">Section 9</a></dt></dl>'))
+    url = site.add("/docs/", page("front", *(f"{name}.html" for name in NAMES), "bookindex.html"))
+    assert {each.partition("#")[0] for each in urls(search("drain terms", url))} == {f"{url}z.html"}
+    assert prose("Terms") in tool("web_fetch", url=f"{url}bookindex.html", fast=True, focus="terms").content
