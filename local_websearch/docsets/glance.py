@@ -154,7 +154,5 @@ def glance(
         raise crawl.refusal() or visit.error or crawl.nothing_read(str(url))
     memory.save(docset, frontier)
     unread = frontier.links.keys("waiting") - memory.read.keys()
-    failures = list(frontier.links.failures())
-    return Glance(
-        site.scope, len(memory.read), len(unread), crawl.tally["asked"], failures, interruption, crawl.refusal()
-    )
+    failures, asked = list(frontier.links.failures()), crawl.tally["asked"]
+    return Glance(site.scope, len(memory.read), len(unread), asked, failures, interruption, crawl.refusal())

@@ -97,10 +97,7 @@ def _crawl(docset: Docset, name: str, config: Config, deadline: Deadline, progre
     about, links = docset.about, Links(docset.connection)
     about.state = "unfinished"
     with docset.being_crawled(), closing(Workers()) as workers:
-        if about.is_folder:
-            crawl = _begin_folder(docset, workers)
-        else:
-            crawl = _begin_site(docset, config, workers, deadline)
+        crawl = _begin_folder(docset, workers) if about.is_folder else _begin_site(docset, config, workers, deadline)
         reported = 0.0
 
         def report() -> None:

@@ -30,6 +30,7 @@ _MOST_LINKS = 50_000
 _CONTEXT_STRINGS, _CONTEXT_CHARS = 12, 160
 # A page this large that is named like an index or a one-page edition is one. Reading it would take the most memory.
 _LARGE_BYTES = 1 << 20
+_FEWEST_LINKS_OF_AN_INDEX, _INDEX_SHARE = 2000, 0.9
 _PROSE_TYPES = ("text/plain", "text/x-rst", "text/prs.fallenstein.rst")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
 
@@ -101,10 +102,20 @@ def _note_links(page: Page, study: Study, *, is_guided: bool) -> None:
         study.sphinx_root = resolved(page.base_url, (script.attr("src") or "").partition("_static/")[0] or ".") or ""
 
 
+def _is_all_links(page: Page) -> bool:
+    """As a full table of contents is."""
+    anchors = page.body.select("a[href]")
+    if len(anchors) < _FEWEST_LINKS_OF_AN_INDEX:
+        return False
+    return sum(len(anchor.text) for anchor in paced(anchors)) > _INDEX_SHARE * len(" ".join(page.body.text.split()))
+
+
 def _flaw_before_reading(job: Job, path: str) -> str:
     body = job.body
     if body.kind not in READERS or (body.media_type in _FEED_TYPES and body.kind != "html"):
         return "not a page"
+    if body.kind == "html" and not traps.is_whole_index(path) and _is_all_links(body.page):
+        return "index"
     if len(body.data) < _LARGE_BYTES:
         return ""
     return "index" if traps.is_index(path) else "repeat" if traps.may_be_edition(path) and not job.is_start else ""
@@ -140,9 +151,12 @@ def study_of(job: Job) -> Study:
 
 
 def serve(ending: bytes) -> None:
-    # A tree is freed when its page is done, and looking for other garbage would take a tenth of the time.
-    gc.set_threshold(100_000)
+    # Garbage is looked for once a page: more often takes a tenth of the time, and less often doubles the memory.
+    gc.disable()
     with suppress(EOFError), open(sys.stdout.fileno(), "wb", closefd=False) as output:
         while True:
             output.write(pickle.dumps(study_of(pickle.load(sys.stdin.buffer))) + ending)
             output.flush()
+            gc.collect()
+            # What is left is modules and their tables, which need not be looked through again.
+            gc.freeze()

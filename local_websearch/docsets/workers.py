@@ -18,6 +18,8 @@ _MOST_WORKERS = 3
 # A process keeps the memory that a larger page took, so one such page is read at a time and its reader replaced.
 _LARGE_BYTES = 2 << 20
 _MOST_OUTPUT = 400 << 20
+# Each page is read on a new thread, to which glibc would give a heap of its own.
+_ONE_HEAP = {"MALLOC_ARENA_MAX": "1"}
 _DOING = "reading the page"
 _PROGRAM = """import sys
 sys.path.append(sys.argv[1])
@@ -36,7 +38,7 @@ class Workers:
         self._is_closed = False
 
     def _start(self) -> Child:
-        return Child([sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).parents[2]), self._ending])
+        return Child([sys.executable, "-P", "-c", _PROGRAM, str(Path(__file__).parents[2]), self._ending], _ONE_HEAP)
 
     def warm_up(self) -> None:
         with self._changed:

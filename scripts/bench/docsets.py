@@ -63,9 +63,7 @@ class Copies(QuietFiles):
 
 def resident_pages(pid: int | str) -> int:
     with suppress(OSError):
-        children = (
-            child for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
-        )
+        children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
         own = Path(f"/proc/{pid}/statm").read_text()
         # Until it runs its program, a child shows its parent's memory.
         others = (child for child in children if Path(f"/proc/{child}/statm").read_text() != own)
