@@ -45,6 +45,7 @@ class Crawl:
         self.pages = docset.page_count()
         # Of this run: added, changed, unchanged, dropped, asked.
         self.tally: Counter[str] = Counter()
+        self._added: set[str] = set()
         # The failures that may be the site's as a whole.
         self._setbacks = 0
         self._last_setback: WebToolError | None = None
@@ -114,7 +115,7 @@ class Crawl:
     def _drop(self, key: str) -> bool:
         if was_kept := self._docset.drop(key):
             self.pages -= 1
-            self.tally["dropped"] += 1
+            self.tally.update({"added": -1} if key in self._added else {"dropped": 1})
         return was_kept
 
     def _record_error(self, target: Target, error: WebToolError) -> None:
@@ -150,7 +151,10 @@ class Crawl:
         same = self._docset.same_text(study.packed.fingerprint)
         # In an update, a page that has not been asked for yet may no longer be what it was.
         others = [(other, doubted) for other, doubted in same if other != key and self._links.state(other) == "kept"]
-        if original := next((other for other, doubted in others if is_doubtful or not doubted), None):
+        original = next((other for other, doubted in others if is_doubtful or not doubted), None)
+        if (twin := self._frontier.twin_of(key)) and repeats.is_twin(study.packed.marks, self._docset.marks_of(twin)):
+            original = twin
+        if original:
             self._drop(key)
             self._links.settle(key, "same", "repeat", original)
             return target, True
@@ -160,6 +164,7 @@ class Crawl:
         if self._links.state(key) != "kept":
             is_new = not self._docset.page_id(key)
             self.pages += is_new
+            self._added.update([key] * is_new)
             self.tally["added" if is_new else "unchanged" if key in dict(same) else "changed"] += 1
             self._docset.keep(key, visit.origin, study.packed, is_doubtful=is_doubtful)
             self._links.settle(key, "kept")
@@ -202,4 +207,4 @@ class Crawl:
         with self._docset.changing():
             for key in keys:
                 self._drop(key)
-                self._links.settle(key, "skipped", "repeat")
+                self._links.settle(key, "passed", "repeat")

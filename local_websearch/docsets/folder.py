@@ -49,7 +49,9 @@ class Folder:
     def _target(self, path: Path) -> tuple[Target, str]:
         address = quote(os.fsencode(path.relative_to(self._path)), safe="/:@!$&'()*+,;=")
         rest = f"/{address}".removesuffix(".gz")
-        rank = max(traps.rank_of(rest), traps.Rank.QUERY if path.is_symlink() else traps.Rank.PAGE)
+        # Of two files with one text, the earlier is kept.
+        is_alias = path.is_symlink() or path.suffix == ".gz"
+        rank = max(traps.rank_of(rest), traps.Rank.QUERY if is_alias else traps.Rank.PAGE)
         reason = traps.reason_to_skip(rest)
         return Target(page_key(self._url(address)), address, rank), reason if reason and reason != "trap" else ""
 

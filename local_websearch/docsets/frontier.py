@@ -68,6 +68,10 @@ class Frontier:
         for link in () if is_repeat else visit.study.links:
             self.meet(link, target)
 
+    def twin_of(self, key: str) -> str | None:
+        """The kept page whose name this one has, in another format."""
+        return next((twin for twin in traps.twin_keys(key) if self.links.state(twin) == "kept"), None)
+
     def _first_waiting(self, busy: Collection[Target]) -> Target | None:
         target = self.links.first_waiting([each.key for each in busy])
         # The later ranks are judged against the earlier, so those must be done.
@@ -76,10 +80,9 @@ class Frontier:
     def next(self, busy: Collection[Target]) -> Target | None:
         """None if nothing can begin before the busy ones end."""
         while target := self._first_waiting(busy):
-            twin = next((key for key in traps.twin_keys(target.key) if self.links.state(key) == "kept"), None)
             if target.rank == traps.Rank.KNOWN:
                 break
-            if twin:
+            if self.scope and traps.is_sure_twin(target.key) and (twin := self.twin_of(target.key)):
                 self.links.settle(target.key, "same", "repeat", twin)
             elif self._series.is_endless(target.key, target.chain):
                 self.links.settle(target.key, "skipped", "trap")

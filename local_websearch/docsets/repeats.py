@@ -14,7 +14,7 @@ from local_websearch.extract.document import Document, Markup
 # A mark stands for a run of words that starts at a long one, so the same prose gives the same marks in any format.
 _RUN, _LONG_WORD = 5, 6
 _FEWEST_MARKS = 3
-_REPEATED_SHARE = 0.8
+_REPEATED_SHARE, _TWIN_SHARE = 0.8, 0.3
 # A page is an edition of the manual when it holds nearly all of this many others, and little else.
 _FEWEST_CHAPTERS, _CHAPTER_SHARE = 4, 0.9
 _LONGEST_STUB = 600
@@ -87,6 +87,12 @@ def traits_of(document: Document, url: str) -> Traits:
 
 def _is_most(part: int, whole: int, share: float) -> bool:
     return whole >= _FEWEST_MARKS and part >= share * whole
+
+
+def is_twin(marks: bytes, of: bytes) -> bool:
+    """For two formats under one name, which is half the proof."""
+    own = array("I", marks)
+    return _is_most(len(set(array("I", of)).intersection(own)), len(own), _TWIN_SHARE)
 
 
 def copies(doubtful: Mapping[str, bytes], originals: Iterable[tuple[str, bytes]]) -> list[str]:

@@ -104,6 +104,11 @@ def may_be_edition(path: str) -> bool:
     return bool(_DOUBTFUL.search("/" + path.lower().rstrip("/").rpartition("/")[2]))
 
 
+def is_sure_twin(path: str) -> bool:
+    """A site's `a.md` is its `a.html`. Its `a.pdf` may be the manual for which `a.html` is only the cover."""
+    return bool(re.search(r"\.(mdx?|txt|json|xml)$", path))
+
+
 def twin_keys(key: str) -> list[str]:
     """Where the HTML is, if this is a page's Markdown, source or PDF."""
     stem = _OTHER_FORMAT.sub("", key)

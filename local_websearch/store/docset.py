@@ -213,6 +213,10 @@ class Docset:
         query = "SELECT key, marks FROM pages JOIN texts ON page = id WHERE is_doubtful = coalesce(?, is_doubtful)"
         return self.connection.execute(query, (doubtful,))
 
+    def marks_of(self, key: str) -> bytes:
+        query = "SELECT marks FROM pages JOIN texts ON page = id WHERE key = ?"
+        return bytes(self.connection.execute(query, (key,)).fetchone()[0])
+
     def largest_marks(self, count: int) -> dict[str, bytes]:
         query = """SELECT key, marks FROM pages JOIN texts ON page = id
                    WHERE id IN (SELECT page FROM texts ORDER BY length(marks) DESC LIMIT ?)"""

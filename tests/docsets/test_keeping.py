@@ -146,6 +146,7 @@ def test_a_folder(tmp_path):
         "index.html": page("front"),
         "a b.html": page("a"),
         "a b.md": f"# a\n\n{prose('a')}",
+        "index.md": f"# Another\n\n{prose('another')}",
         "sub/guide.md": f"\ufeff# Guide\r\n\r\n{prose('guide')}",
         "moved.html": '<meta http-equiv="refresh" content="0; url=index.html">Redirecting',
         "genindex.html": page("words"),
@@ -162,8 +163,8 @@ def test_a_folder(tmp_path):
     (folder / "leak.md").symlink_to("../private.md")
     os.mkfifo(folder / "pipe.html")
     details = cli_json("docs", "add", folder, "--url", "docs.example/v1")["details"]
-    assert (details["name"], details["pages"], details["url"]) == ("lib", 4, "https://docs.example/v1/")
-    assert kept("lib") == ["a%20b.html", "index.html", "packed.md", "sub/guide.md"]
+    assert (details["name"], details["pages"], details["url"]) == ("lib", 5, "https://docs.example/v1/")
+    assert kept("lib") == ["a%20b.html", "index.html", "index.md", "packed.md", "sub/guide.md"]
     assert [failure["url"] for failure in details["failed"]] == ["leak.md", "pipe.html"]
 
 
