@@ -5,7 +5,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from itertools import accumulate
+from itertools import accumulate, islice, takewhile
 from typing import NamedTuple
 
 from local_websearch.deadline import Deadline
@@ -34,6 +34,7 @@ from local_websearch.text import counted
 MOST_PAGES = 40
 # Of the pages that earlier calls read, the best for this query are searched with the new ones.
 _MOST_EARLIER = 15
+_MOST_LISTED = 100_000
 # Shares of the time that is left: for the whole crawl, and for each thing that it can do without.
 _CRAWL_SHARE, _OPTIONAL_SHARE = 0.85, 0.3
 _REMEMBERED_SECONDS = 24 * 3600
@@ -107,18 +108,22 @@ def _share_of(deadline: Deadline, share: float) -> Deadline:
 
 
 def _read_lists(site: Site, start: Visit, frontier: GuidedFrontier, query: str, deadline: Deadline) -> None:
-    root = start.study.sphinx_root
-    with suppress(TimedOutError):
-        for link in site.listed(root, deadline):
-            frontier.meet(link, None)
-            deadline.check("reading the site's lists")
+    """As much of them as there is time for."""
+    root, reading = start.study.sphinx_root, _share_of(deadline, _CRAWL_SHARE)
+    links: list[Link] = []
+    scores: dict[str, float] = {}
+
+    def read() -> None:
+        links.extend(islice(site.listed(root, reading), _MOST_LISTED))
         if root:
-            ending = (
-                ".html" if any(link.url.endswith(".html") for link in start.study.links if root in link.url) else "/"
-            )
-            data = site.listing(f"{root}searchindex.js", deadline)
-            scores = deadline.run(lambda: listings.sphinx_scores(data, query), "reading the site's search index")
-            frontier.note_texts({(root + name + ending).replace("/index/", "/"): each for name, each in scores.items()})
+            scores.update(listings.sphinx_scores(site.listing(f"{root}searchindex.js", reading), query))
+
+    with suppress(TimedOutError):
+        reading.run(read, "reading the site's lists")
+    has_files = any(link.url.startswith(root) and link.url.endswith(".html") for link in start.study.links)
+    for name, score in takewhile(lambda _: deadline.remaining(), list(scores.items())):
+        frontier.note_text(f"{root}{name}.html" if has_files else f"{root}{name}/".removesuffix("index/"), score)
+    frontier.meet_listed(takewhile(lambda _: deadline.remaining(), list(links)))
 
 
 def glance(

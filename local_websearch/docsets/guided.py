@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from urllib.parse import unquote
@@ -91,11 +91,10 @@ class GuidedFrontier(Frontier):
             if key := self._met.get(link.url):
                 self._label(key, link.label)
 
-    def note_texts(self, scores: Mapping[str, float]) -> None:
-        """By URL, the rarity of the question's terms that each page's text holds."""
-        for url, score in scores.items():
-            if (key := self.meet(Link("", url), None)) and (lead := self._leads.get(key)):
-                lead.text_score = score
+    def note_text(self, url: str, score: float) -> None:
+        """`score` is the rarity of the question's terms that the page's text holds."""
+        if (key := self.meet(Link("", url), None)) and (lead := self._leads.get(key)):
+            lead.text_score = score
 
     def put_first(self, urls: Iterable[str]) -> None:
         for url in urls:

@@ -1,6 +1,7 @@
 """The lists that a site keeps of its own pages: llms.txt, sitemaps and a Sphinx inventory."""
 
 import html
+import io
 import math
 import re
 import zlib
@@ -20,9 +21,10 @@ Get = Callable[[str], bytes]
 # The Sitemaps protocol's own limit.
 _MOST_UNPACKED = 50 << 20
 _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body|!--)", re.IGNORECASE)
-_LISTED = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^\s()<>]{1,2000})>?[^()\n]{0,200}\)([^\[\n]{0,300})")
+_LISTED = re.compile(r"\[([^\[\]\n]{0,300}+)\]\(<?([^\s()<>]{1,2000}+)>?[^()\n]{0,200}+\)([^\[\n]{0,300})")
 _LOCATION = re.compile(rb"<(?:sm:|ns\d:)?loc>\s*+(?:<!\[CDATA\[)?([^<\s]{1,2048}?)(?:\]\]>)?\s*+</")
-_ENTRY = re.compile(r"^(.{1,300}?) +(\w+:\S+) +-?\d+ (\S*) (.*)$", re.MULTILINE)
+_ENTRY = re.compile(r"(.+?) (\w++:\S++) ++-?\d++ (\S*+) (.*)")
+_LONGEST_ENTRY = 1000
 _DOCUMENT_NAMES = re.compile(r'docnames"?: ?\[([^\]]*)')
 _TERMS = re.compile(r'\bterms"?: ?\{[^}]*')
 
@@ -49,7 +51,8 @@ def inventory_links(data: bytes, url: str) -> Iterator[Link]:
     if len(lines) < 5 or not lines[0].startswith(b"# Sphinx inventory version 2"):
         return
     pages: dict[str, str | None] = {}
-    for entry in paced(_ENTRY.finditer(_unpacked(lines[4]).decode(errors="replace"))):
+    entries = paced(io.BytesIO(_unpacked(lines[4])))
+    for entry in filter(None, (_ENTRY.match(line[:_LONGEST_ENTRY].decode(errors="replace")) for line in entries)):
         name, _, place, label = entry.groups()
         page = (place[:-1] + name if place.endswith("$") else place).partition("#")[0]
         if page not in pages:

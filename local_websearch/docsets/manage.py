@@ -133,14 +133,17 @@ def add(
     name = name_for(wanted, name, config.settings)
     with sole_writer(config.settings, name) as path, explained(name), closing(Docset(path, create=True)) as docset:
         about = docset.about
-        if about.source and not (is_same_source(about, wanted) and wanted.base_url in ("", about.base_url)):
+        if not docset.page_count():
+            docset.about = about = replace(wanted, release=__version__, updated_at=time.time())
+            with docset.changing():
+                Links(docset.connection).clear()
+                docset.save_about()
+        elif not is_same_source(about, wanted) or wanted.base_url not in ("", about.base_url):
             raise UsageError(
                 f"The docset {name} is of {shown_url(about.base_url or about.source, 300)}. "
                 f"Choose another --name, or first run `local-websearch docs remove {name}`."
             )
         database.delete(_draft_of(path))
-        if not about.source:
-            docset.about = about = replace(wanted, release=__version__, updated_at=time.time())
         about.max_pages = max_pages or about.max_pages or DEFAULT_MAX_PAGES
         Links(docset.connection).retry_failed()
         try:
@@ -179,7 +182,7 @@ def update(name: str, config: Config, progress: Progress) -> Outcome:
     name = existing_name(config.settings, name)
     with sole_writer(config.settings, name) as path, explained(name), closing(Docset(path)) as docset:
         before = docset.page_count()
-        if not docset.about.source:
+        if not before:
             raise UsageError(f"The docset {name} was stopped before its first page. Add it again.")
         try:
             with _draft(docset, _draft_of(path)) as draft:

@@ -26,7 +26,8 @@ from local_websearch.programs.trafilatura import Trafilatura
 from local_websearch.store.docset import Packed
 from local_websearch.store.docset_keys import route_of
 
-_MOST_LINKS = 50_000
+# Of one page; and of one within a call, which has no time for more.
+_MOST_LINKS, _MOST_LINKS_GUIDED = 50_000, 10_000
 _CONTEXT_STRINGS, _CONTEXT_CHARS = 12, 160
 # A page this large that is named like an index or a one-page edition is one. Reading it would take the most memory.
 _LARGE_BYTES = 1 << 20
@@ -71,10 +72,9 @@ def _to_page(url: str) -> str:
     return f"{address}#{route}" if (route := route_of(fragment)) else address
 
 
-def _distinct(links: Iterator[Link]) -> list[Link]:
-    return list(
-        dict.fromkeys(Link(" ".join(label.split()), _to_page(url)) for label, url in islice(links, _MOST_LINKS))
-    )
+def _distinct(links: Iterator[Link], job: Job) -> list[Link]:
+    first = islice(links, _MOST_LINKS_GUIDED if job.is_guided else _MOST_LINKS)
+    return list(dict.fromkeys(Link(" ".join(label.split()), _to_page(url)) for label, url in first))
 
 
 def _words_of(element: Element) -> str:
@@ -93,9 +93,9 @@ def _contexts(page: Page) -> Iterator[Link]:
                 yield Link(_words_of(item), url)
 
 
-def _note_links(page: Page, study: Study, *, is_guided: bool) -> None:
-    study.links = _distinct(links_of(page))
-    study.contexts = _distinct(_contexts(page)) if is_guided else []
+def _note_links(page: Page, study: Study, job: Job) -> None:
+    study.links = _distinct(links_of(page), job)
+    study.contexts = _distinct(_contexts(page), job) if job.is_guided else []
     if canonical := page.tree.select_one("link[rel~=canonical i][href]"):
         study.canonical = resolved(page.base_url, canonical.attr("href") or "") or ""
     if script := page.tree.select_one('script[src*="_static/doctools.js"], script[src*="_static/documentation_opt"]'):
@@ -124,13 +124,13 @@ def _flaw_before_reading(job: Job, path: str) -> str:
 def _fill(job: Job, study: Study, deadline: Deadline) -> None:
     body, path = job.body, urlsplit(job.body.url).path
     if body.kind == "html" and job.has_links:
-        _note_links(body.page, study, is_guided=job.is_guided)
+        _note_links(body.page, study, job)
     if flaw := _flaw_before_reading(job, path):
         study.flaw = flaw
         return
     study.document = document = job.document or read(body, job.options, Trafilatura(""), deadline)
     if body.kind == "markdown" and job.has_links:
-        study.links = _distinct(recorded(document, body.url))
+        study.links = _distinct(recorded(document, body.url), job)
     is_prose = document.is_markdown or (body.media_type in _PROSE_TYPES and not traps.is_data(path))
     traits = traits_of(document, body.url)
     study.shape, study.flaw = traits.shape, "index" if traps.is_index(path) else traits.flaw

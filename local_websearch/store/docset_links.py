@@ -56,6 +56,9 @@ class Links:
     def keys(self, state: State) -> set[str]:
         return {key for (key,) in self._connection.execute("SELECT key FROM links WHERE state = ?", (state,))}
 
+    def clear(self) -> None:
+        self._connection.execute("DELETE FROM links")
+
     def retry_failed(self) -> None:
         self._connection.execute("UPDATE links SET state = 'waiting' WHERE state = 'failed'")
 

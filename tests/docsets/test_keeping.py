@@ -194,6 +194,15 @@ def test_a_page_is_found_under_any_of_its_urls(site, configure):
     assert find_page(url, load_config().settings) is None
 
 
+def test_a_file_of_the_first_format_opens():
+    path_of().parent.mkdir(parents=True)
+    with closing(sqlite3.connect(path_of())) as connection:
+        connection.executescript(Path(__file__).with_name("format_1.sql").read_text())
+    (passage,) = tool("docs_search", query="pool.drain").details["passages"]
+    assert passage["url"] == "https://docs.example/pools.html#pool.drain"
+    assert "Waits for idle connections." in passage["text"]
+
+
 def test_an_index_of_another_release_is_made_again(site, monkeypatch):
     add(manual(site, "aardvark"))
     monkeypatch.setattr(index, "VERSION", index.VERSION + 1)

@@ -123,6 +123,20 @@ def test_a_call_answers_in_time_with_what_it_has(site):
     assert "Saw 2 of at least 3 pages. Time ran out." in result.text
 
 
+@pytest.mark.parametrize("name", ["sitemap.xml", "objects.inv", "llms.txt"])
+def test_a_huge_list_does_not_hold_a_call_up(site, name):
+    lists = {
+        "sitemap.xml": lambda: "".join(f"<loc>/docs/p{number}</loc>" for number in range(300_000)),
+        "objects.inv": lambda: inventory(*["a " * 400] * 50_000),
+        "llms.txt": lambda: f"[a]({'b' * 2000} " * 2000,
+    }
+    url = manual(site, "aardvark")
+    site.add(f"/docs/{name}", lists[name]())
+    began = time.monotonic()
+    assert prose("aardvark") in search("aardvark", url, timeout_ms=3000).content
+    assert time.monotonic() - began < 3.5
+
+
 def test_what_a_call_read_is_there_offline_until_the_cache_is_cleared(site, configure):
     url = manual(site, "aardvark")
     search("front", url)
