@@ -41,5 +41,6 @@ class Parties:
         self._redirects[request] = party
 
     def loaded(self, frame: str, party: Party) -> None:
-        self._frames[frame] = party
+        # Not simply `party`: this may be the late reply to a navigation that another has overtaken.
+        self._frames[frame] = party.after(self._frames.get(frame, party))
         self._least = self._least.after(party)

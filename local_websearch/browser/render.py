@@ -17,7 +17,7 @@ from local_websearch.net.download import PAGE_LIMIT, Download, Downloader
 from local_websearch.net.url import Url, parse_url
 from local_websearch.programs import chrome
 
-WIDTH = 1280
+_WIDTH = 1280
 # A tall window brings in what is loaded only when scrolled to.
 _READING_HEIGHT = 10_000
 _WINDOW_HEIGHT = 800
@@ -69,7 +69,7 @@ def _drawn(job: Job, *, for_picture: bool) -> Iterator[tuple[Tab, Drawn]]:
             webrtc.check_shut_off(tab, deadline)
             browser.is_checked = True
         height = _WINDOW_HEIGHT if for_picture else _READING_HEIGHT
-        tab.send("Emulation.setDeviceMetricsOverride", width=WIDTH, height=height, deviceScaleFactor=1, mobile=False)
+        tab.send("Emulation.setDeviceMetricsOverride", width=_WIDTH, height=height, deviceScaleFactor=1, mobile=False)
         # What the blank page has not yet taken in would be lost when it is replaced.
         tab.call("Page.getFrameTree", deadline)
         drawing = deadline.within(deadline.remaining() * _DRAWING_SHARE)
@@ -110,7 +110,7 @@ def as_picture(job: Job) -> Drawn:
         metrics = tab.call("Page.getLayoutMetrics", deadline)
         top, whole = int(metrics["cssVisualViewport"]["pageY"]), int(metrics["cssContentSize"]["height"])
         height = max(min(whole - top, _MAX_PICTURE_HEIGHT), _WINDOW_HEIGHT)
-        clip = {"x": 0, "y": top, "width": WIDTH, "height": height, "scale": 1}
+        clip = {"x": 0, "y": top, "width": _WIDTH, "height": height, "scale": 1}
         shot = tab.call("Page.captureScreenshot", deadline, clip=clip, captureBeyondViewport=height > _WINDOW_HEIGHT)
     if height < whole:
         drawn.notes.append(f"This is pixels {top}-{top + height} of {whole}. Add an #anchor to start elsewhere.")

@@ -1,5 +1,6 @@
 """Answering a page's requests: each goes through the guard and curl, within limits, or is refused."""
 
+import codecs
 import re
 import threading
 from base64 import b64decode, b64encode
@@ -34,7 +35,17 @@ _DATA = frozenset({"XHR", "Fetch"})
 _NOT_SENT = re.compile(r"user-agent|accept-encoding|host|connection|content-length|sec-ch-.*", re.I)
 # The body is handed over whole and unpacked.
 _NOT_RETURNED = frozenset({"content-encoding", "content-length", "transfer-encoding"})
-_OPENAPI = re.compile(rb"""(?:openapi|swagger)["']?\s*:\s*["']?[23]\.\d""")
+_OPENAPI_JSON = re.compile(rb'"(?:openapi|swagger)"\s*:\s*"[23]\.\d')
+_OPENAPI_YAML = re.compile(rb"""^["']?(?:openapi|swagger)["']?: *["']?[23]\.\d""", re.MULTILINE)
+
+
+def is_openapi(data: bytes) -> bool:
+    """Not a guide that quotes such a file, nor a list of dependencies that names swagger."""
+    data = data.removeprefix(codecs.BOM_UTF8).lstrip()
+    if data.startswith(b"{"):
+        return b'"info"' in data and bool(_OPENAPI_JSON.search(data))
+    found = _OPENAPI_YAML.search(data)
+    return bool(found and b"\n```" not in data[: found.start()])
 
 
 @dataclass
@@ -211,7 +222,7 @@ class Traffic:
             self._parties.loaded(event["frameId"], party)
             if is_main and reply.status != 204:
                 self._record.document = download
-        elif reply.ok and kind in _DATA and _OPENAPI.search(reply.body):
+        elif reply.ok and kind in _DATA and is_openapi(reply.body):
             self._record.openapi_urls.append(str(url))
         # Pages try for optional data, such as a sidebar, as a matter of course.
         elif reply.status >= 400 and (kind == "Script" or (kind in _DATA and reply.status != 404)):

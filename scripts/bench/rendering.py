@@ -31,10 +31,9 @@ def _output(argv: list[str]) -> str:
     return subprocess.run(argv, capture_output=True, text=True, check=True).stdout
 
 
-def _dump_dom(url: str) -> str:
-    """With a new profile and our flags, which only make it quicker."""
+def _dump_dom(url: str, flags: tuple[str, ...]) -> str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        flags = [*chrome.FLAGS, "--no-sandbox", f"--user-data-dir={profile}", "--virtual-time-budget=5000"]
+        flags += ("--no-sandbox", f"--user-data-dir={profile}", "--virtual-time-budget=5000")
         return _output([chrome.locate(Settings()), *flags, "--dump-dom", url])
 
 
@@ -50,7 +49,8 @@ def _measure(runs: int) -> dict[str, list[float]]:
     home = sites.docsify(Server())
     url, times = f"{home}#/guide", defaultdict(list)
     for _ in range(runs):
-        times[_PEER].append(_seconds(lambda: _dump_dom(url)))
+        times[_PEER].append(_seconds(lambda: _dump_dom(url, ("--headless", "--disable-gpu"))))
+        times["the same, with our flags"].append(_seconds(lambda: _dump_dom(url, chrome.FLAGS)))
         times["fetch, a new process"].append(_seconds(lambda: _output([COMMAND, "fetch", url, "--refresh"])))
         server = McpClient([COMMAND, "mcp"])
         server.succeed("web_fetch", url=home)

@@ -89,9 +89,10 @@ def test_a_frameset_is_its_frames_text_and_links(site):
     assert f"frame menu: {site.url}/menu" in render(url, render="always", format="links").content
 
 
-def test_code_arrives_as_it_was_drawn_in_any_charset(site):
+@pytest.mark.parametrize(("head", "encoding"), [('<meta charset="latin1">', "latin1"), ("", "utf-8")])
+def test_code_arrives_as_it_was_drawn_in_any_charset(site, head, encoding):
     script = "app.appendChild(document.createElement('pre')).textContent = 'if a < b && é:\\n\\n    x = \"&amp;\"';"
-    page = Reply(app(script, '<meta charset="latin1">').encode("latin1"), type="text/html")
+    page = Reply(app(script, head).encode(encoding), type="text/html")
     assert '```\nif a < b && é:\n\n    x = "&amp;"\n```' in render(site.add("/", page)).content
 
 

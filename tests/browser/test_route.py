@@ -6,7 +6,9 @@ import os
 import pytest
 from PIL import Image
 
+from local_websearch.browser.traffic import is_openapi
 from local_websearch.cli.doctor_browser import check_browser
+from local_websearch.errors import MissingProgramError
 from local_websearch.programs import chrome
 from local_websearch.settings.load import load_config
 from local_websearch.settings.model import Settings
@@ -80,8 +82,21 @@ def test_a_broken_browser_is_reported_and_leaves_no_profile(site, broken, code, 
     assert temporary_files() == []
 
 
+@pytest.mark.parametrize(
+    ("data", "verdict"),
+    [
+        (b'\xef\xbb\xbf {"info": {"description": "\\n```"}, "openapi": "3.1.0"}', True),
+        (b"# Ours\r\n---\r\nswagger: '2.0'\r\ninfo:\r\n", True),
+        (b"# Guide\n\n```yaml\nopenapi: 3.0.0\ninfo:\n```", False),
+        (b'{"dependencies": {"swagger": "2.0.1"}}', False),
+    ],
+)
+def test_an_openapi_file_is_told_from_what_only_mentions_one(data, verdict):
+    assert is_openapi(data) == verdict
+
+
 def test_an_old_browser_is_refused():
-    with pytest.raises(Exception, match="version 99, but 112 or later"):
+    with pytest.raises(MissingProgramError, match="version 99, but 112 or later"):
         chrome.check_version("HeadlessChrome/99.0.4844.51")
 
 

@@ -49,6 +49,13 @@ def test_trust_that_was_lost_does_not_come_back():
     assert OWN.after(Party("https://ads.example", False)).after(OWN) == Party(OTHER_SITE, False)
 
 
+def test_a_late_reply_does_not_make_another_sites_frame_the_pages():
+    parties = Parties(OWN, "main")
+    parties.loaded("frame", STRANGER)
+    parties.loaded("frame", OWN)
+    assert parties.behind("frame", navigates=False, referrer="", redirect_of="") == STRANGER
+
+
 @pytest.fixture
 def public(chromium, site, start_server, configure, monkeypatch):
     """A proxy that answers as http://docs.example/, beside the allowed private `site`."""

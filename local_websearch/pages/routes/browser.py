@@ -13,6 +13,8 @@ from local_websearch.pages.spec import PageSpec
 from local_websearch.programs import chrome
 from local_websearch.store.snapshot import Fetched
 
+_XHTML = "application/xhtml+xml"
+
 
 def _draw(
     how: Callable[[render.Job], render.Drawn], page: Download, downloader: Downloader, wait_ms: int
@@ -21,10 +23,9 @@ def _draw(
         if bot_wall(document.reply, body := body_of(document)):
             check_reply(document, body, downloader)
 
-    # The browser must show as a page what we took for one, and not save it or print its source.
-    charset = f"; charset={page.reply.charset}" if page.reply.charset else ""
-    is_typed = page.reply.media_type in ("text/html", "application/xhtml+xml")
-    headers = page.reply.headers | ({} if is_typed else {"content-type": f"text/html{charset}"})
+    # The browser must take it as we did: as a page, not a file to save or a source to print, and in this encoding.
+    media_type = _XHTML if page.reply.media_type == _XHTML else "text/html"
+    headers = page.reply.headers | {"content-type": f"{media_type}; charset={body_of(page).page.tree.encoding}"}
     headers.pop("content-disposition", None)
     drawn = how(render.Job(Download(page.url, replace(page.reply, headers=headers)), downloader, vet, wait_ms))
     if not drawn.document.reply.ok:
