@@ -10,9 +10,10 @@ from itertools import islice
 from local_websearch.deadline import Deadline, Task
 from local_websearch.docsets import repeats
 from local_websearch.docsets.frontier import Frontier
-from local_websearch.docsets.source import Gone, PassedOver, Source, Visit, as_refusal
+from local_websearch.docsets.source import Gone, LeadsOutside, PassedOver, Source, Visit, as_refusal
 from local_websearch.docsets.traps import Rank, rank_of, without_ending
 from local_websearch.errors import (
+    BlockedError,
     HttpError,
     RateLimitedError,
     RefusedError,
@@ -50,6 +51,7 @@ class Crawl:
         self._setbacks = 0
         self._last_setback: WebToolError | None = None
         self._streak = 0
+        self._ways_out: Counter[str] = Counter()
 
     def run(self, has_room: Callable[[int], bool], deadline: Deadline, report: Callable[[], None]) -> bool:
         """True if nothing is left. `has_room` is given the number of visits that are under way."""
@@ -103,6 +105,7 @@ class Crawl:
             is_repeat = False
             if visit.error:
                 self._record_error(target, visit.error)
+                self._ways_out.update([visit.error.message] * (visit.was_asked and type(visit.error) is LeadsOutside))
             elif not visit.origin:
                 self._docset.renew(target.key)
                 self._links.settle(target.key, "kept")
@@ -181,7 +184,14 @@ class Crawl:
     def refusal(self) -> WebToolError | None:
         """A site that gives its front page and fails for the rest has not been read."""
         given, error = self._links.count("kept"), self._last_setback
-        if not error or self._setbacks < max(_FEWEST_REFUSED, given + 1):
+        too_many = max(_FEWEST_REFUSED, given + 1)
+        for way_out, pages in self._ways_out.most_common(1):
+            if pages >= too_many:
+                return BlockedError(
+                    f"The site gave {counted(given, 'page')} and sent {pages} to one place, as for a login. {way_out} "
+                    "If it takes a token, the user can set one with `local-websearch config set-key`."
+                )
+        if not error or self._setbacks < too_many:
             return None
         message = f"The site gave {counted(given, 'page')} and failed for {self._setbacks}. The last: {error.message}"
         return type(as_refusal(error))(message, **error.details)

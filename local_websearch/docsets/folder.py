@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from local_websearch.deadline import Deadline
 from local_websearch.docsets import traps
-from local_websearch.docsets.source import OPTIONS, Gone, PassedOver, Visit
+from local_websearch.docsets.source import OPTIONS, READING_SECONDS, Gone, PassedOver, Visit
 from local_websearch.docsets.study import Job
 from local_websearch.docsets.workers import Workers
 from local_websearch.errors import RefusedError, UnreadableError, UsageError, WebToolError
@@ -22,7 +22,6 @@ from local_websearch.text import quoted
 
 # Not plain text, which in a manual's folder is the source of the HTML, a licence or a package's changelog.
 _DOCUMENT = re.compile(r"\.(x?html?|md|mdx|markdown|pdf|docx|odt|epub|ipynb)(\.gz)?$", re.IGNORECASE)
-_FILE_SECONDS = 300
 _LARGEST_STUB = 5000
 
 
@@ -69,7 +68,7 @@ class Folder:
     def visit(self, address: str, old: Origin | None, deadline: Deadline) -> Visit:
         visit = Visit()
         try:
-            self._read(address, old, Deadline(_FILE_SECONDS, deadline, advice=""), visit)
+            self._read(address, old, Deadline(READING_SECONDS, deadline, advice=""), visit)
         except WebToolError as error:
             visit.error = error
         except OSError as error:

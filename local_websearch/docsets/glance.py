@@ -88,7 +88,9 @@ class _Memory:
         frontier.meet_listed(Link("", key) for key in [*self.read, *self._evicted])
         if self.read:
             frontier.put_first(self._best_cached(query, deadline))
-        oldest = 0 if self._settings.offline else time.time() - self._settings.cache_fresh_seconds
+        if self._settings.offline:
+            frontier.keep_to_first()
+        oldest = time.time() - self._settings.cache_fresh_seconds
         frontier.put_aside((key for key, when in self.read.items() if when > oldest), last=False)
         frontier.put_aside(self.read, last=True)
 
@@ -98,7 +100,7 @@ class _Memory:
         room = (self._settings.cache_max_mb << 20) // 200 - len(json.dumps(self.read))
         leads = frontier.leads()
         sizes = accumulate(len(json.dumps(lead)) for lead in leads)
-        if room > 0:
+        if room > 0 and not self._settings.offline:
             fitting = [lead for lead, size in zip(leads, sizes, strict=True) if size < room]
             self._cache.keep_memo(self._key, {"read": self.read, "leads": fitting})
 

@@ -109,6 +109,9 @@ class GuidedFrontier(Frontier):
                 if not last:
                     self.links.settle(self._leads.pop(key).target.key, "passed")
 
+    def keep_to_first(self) -> None:
+        self._leads = {key: lead for key, lead in self._leads.items() if lead.bonus >= _FIRST}
+
     def leads(self) -> list[tuple[str, str]]:
         """Each waiting address that a page has named, with its labels."""
         return [(lead.target.address, lead.words) for lead in self._leads.values() if lead.words]

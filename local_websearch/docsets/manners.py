@@ -66,7 +66,7 @@ class Manners:
                 fetched = self._robots_file(deadline)
                 robots = Protego.parse(fetched.body.data[:_MOST_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
                 least = 0.0 if is_private(fetched.hops) else _PUBLIC_INTERVAL
-                self._rules = Rules(robots, max(least, robots.crawl_delay(APP_NAME) or 0))
+                self._rules = Rules(robots, max(least, min(robots.crawl_delay(APP_NAME) or 0, _LONGEST_KEPT)))
             return self._rules
 
     def _robots_file(self, deadline: Deadline, attempt: int = 1) -> Fetched:

@@ -9,7 +9,7 @@ from local_websearch.deadline import Deadline
 from local_websearch.docsets import listings, traps
 from local_websearch.docsets.manners import Manners, MustWait
 from local_websearch.docsets.scope import Scope, is_file, scope_of
-from local_websearch.docsets.source import OPTIONS, Gone, PassedOver, Visit, as_refusal
+from local_websearch.docsets.source import OPTIONS, READING_SECONDS, Gone, LeadsOutside, PassedOver, Visit, as_refusal
 from local_websearch.docsets.study import Job, Study
 from local_websearch.docsets.workers import Workers
 from local_websearch.errors import BlockedError, NetworkError, UnreadableError, WebToolError
@@ -28,7 +28,7 @@ from local_websearch.settings.load import Config
 from local_websearch.store.snapshot import Origin
 from local_websearch.text import shown_url
 
-_PAGE_SECONDS, _PAGE_SECONDS_IN_CALL = 45, 12
+_PAGE_SECONDS, _PAGE_SECONDS_IN_CALL = 30, 12
 _AT_ONCE_PACED, _AT_ONCE = 2, 5
 _MOST_SITEMAPS, _MOST_SITEMAPS_IN_CALL = 100, 4
 
@@ -133,7 +133,7 @@ class Site:
         """The start may lead anywhere, since the scope is where it leads."""
         if not is_start and not self.scope.holds(url):
             check_without_dns(url, self._config.settings)
-            raise Gone(f"It leads out of the crawl, to {shown_url(url.origin + url.path, 300)}.")
+            raise LeadsOutside(f"It leads out of the crawl, to {shown_url(url.origin + url.path, 300)}.")
 
     def _load(self, url: Url, old: Origin | None, deadline: Deadline, visit: Visit) -> None:
         is_start = url == self.start
@@ -151,8 +151,9 @@ class Site:
             has_turn, visit.was_asked, visit.last_origin = False, True, hop.origin
 
         def study(body: Body, document: Document | None = None) -> Document:
-            job = Job(body, OPTIONS, own.remaining(), self._is_in_call, is_start, document)
-            visit.study = self._workers.study(job, own)
+            limit = own if self._is_in_call else Deadline(READING_SECONDS, deadline, advice="")
+            job = Job(body, OPTIONS, limit.remaining(), self._is_in_call, is_start, document)
+            visit.study = self._workers.study(job, limit)
             if visit.study.error or not visit.study.document:
                 raise visit.study.error or PassedOver(visit.study.flaw)
             return visit.study.document

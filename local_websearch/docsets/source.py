@@ -11,6 +11,8 @@ from local_websearch.store.snapshot import Origin
 
 # The same for every user, since a docset outlives the settings that it was made under.
 OPTIONS = ExtractOptions(fast=True)
+# For one page of a docset, which may be a PDF of a thousand.
+READING_SECONDS = 300
 
 
 class PassedOver(WebToolError):
@@ -25,6 +27,10 @@ class Gone(HttpError):
     @classmethod
     def of(cls, error: WebToolError) -> "Gone":
         return cls(error.message, **error.details)
+
+
+class LeadsOutside(Gone):
+    """It redirects to another site or path, which may be a login."""
 
 
 def as_refusal(error: WebToolError) -> WebToolError:

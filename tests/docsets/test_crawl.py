@@ -9,6 +9,7 @@ from local_websearch.store.docsets import docset_names
 from tests.browser import sites
 from tests.browser.fixtures import browser_path, chromium  # noqa: F401
 from tests.docsets.manual import add, asked, error_of, inventory, kept, manual, page, prose
+from tests.support.product import cli, tool
 from tests.support.servers import Reply, redirect
 
 
@@ -119,10 +120,11 @@ def test_a_site_that_gives_nothing_is_an_error_and_no_docset(site, path, reply, 
     assert docset_names(load_config().settings) == []
 
 
-def test_a_site_that_gives_only_its_front_page_is_blocked(site):
+@pytest.mark.parametrize("reply", [Reply("Forbidden", 403), redirect("/login?next=docs")])
+def test_a_site_that_gives_only_its_front_page_is_blocked(site, reply):
     url = manual(site, *"abcd")
     for name in "abcd":
-        site.add(f"/docs/{name}.html", Reply("Forbidden", 403))
+        site.add(f"/docs/{name}.html", reply)
     assert error_of(add, url).kind == "blocked"
 
 
@@ -274,3 +276,17 @@ def test_frames_are_followed_and_what_is_no_page_is_not_kept(site):
 def test_a_site_that_scripts_draw(site, chromium):  # noqa: F811
     add(sites.docsify(site))
     assert kept() == ["", "#/guide"]
+
+
+def test_a_private_site_s_key_is_sent_and_never_kept(site):
+    url = manual(site, "a", "echo")
+    site.add("/docs/echo.html", page("echo", text="Your key is s3cret-<b>token</b>-value."))
+    pages = site.routes
+    site.routes = {
+        "*": lambda request: pages.get(request.path, "") if request.headers["Authorization"] else Reply("", 401)
+    }
+    assert "set-key" in error_of(add, url).message
+    cli("config", "set-key", site.host, stdin="s3cret-token-value\n")
+    add(url)
+    assert kept()[:2] == ["", "a.html"]
+    assert "s3cret-token-value" not in tool("docs_search", query="your key").text

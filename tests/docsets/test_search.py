@@ -137,11 +137,13 @@ def test_a_huge_list_does_not_hold_a_call_up(site, name):
     assert time.monotonic() - began < 3.5
 
 
-def test_what_a_call_read_is_there_offline_until_the_cache_is_cleared(site, configure):
-    url = manual(site, "aardvark")
-    search("front", url)
+def test_what_a_call_read_is_there_offline_until_the_cache_is_cleared(site, configure, few_pages):
+    url = manual(site, "aardvark", *NAMES)
+    search("aardvark", url)
     configure(offline=True)
-    assert prose("aardvark") in search("aardvark", url).content
+    result = search("aardvark", url)
+    assert prose("aardvark") in result.content
+    assert not result.details["failed"]
     cli("cache", "clear")
     assert failure("docs_search", query="aardvark", docs=url).kind == "network"
 
