@@ -12,7 +12,7 @@ from local_websearch.extract.document import Document, Markup, Span
 
 _START = attrgetter("start")
 _ADMONITIONS = frozenset({"note", "tip", "hint", "warning", "caution", "important", "attention", "danger"})
-_DEEPEST = 12
+_DEEPEST, _MOST_OVERLOADS = 12, 6
 _LONGEST_SIGNATURE = 1000
 
 
@@ -110,11 +110,13 @@ class Entries:
 
     def reach(self, entry: Entry) -> int:
         """Its end; or where it is a label with nothing under it, that of the entry whose text it shares."""
-        for _ in range(_DEEPEST):
-            following = self.between(entry.end, entry.end + 1)
-            if self._has_text(entry.body, entry.end) or not following or entry.kind in (Markup.ROW, Markup.TERM):
+        for _ in range(_MOST_OVERLOADS):
+            if entry.kind in (Markup.ROW, Markup.TERM) or self._has_text(entry.body, entry.end):
                 break
-            entry = following[0]
+            following = self.at(entry.end)
+            if following.start != entry.end:
+                break
+            entry = following
         return entry.end
 
     def between(self, start: int, end: int) -> list[Entry]:

@@ -2,20 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
+from local_websearch.deadline import paced
 from local_websearch.passages.candidates import candidates
 from local_websearch.passages.lines import defined_in_lines
-from local_websearch.passages.lookup import Defined, definitions
+from local_websearch.passages.lookup import Defined, definitions, is_name
 from local_websearch.passages.names import Names, key
 from local_websearch.passages.rank import Scored, rank
 from local_websearch.passages.split import Passage, split
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.terms import Question
 
-# Under this share of the best score, a passage is not worth its tokens.
-_RELEVANT_SHARE = 0.5
-# This many of the best passages bring the rest of a short entry along, or else their neighbours.
-_WIDENED, _SHORT_ENTRY = 3, 1500
+# A passage is filler when a thousand characters like it have less than this chance to hold the answer.
+# The bar is lower where the page is in doubt as well, since the chances are then spread wider.
+ON_A_PAGE, ACROSS_PAGES = 0.022, 0.006
+_LABEL_CHARS = 60
+# So that many passages as good as the best don't make each other filler.
+_MOST_RIVALS = 10
+# This many of the best passages are followed by the rest of the first one's entry, if it is short.
+_BEFORE_CONTEXT, _SHORT_ENTRY = 3, 1500
 # No call shows more of one definition.
 _LONGEST_DEFINITION = 60_000
 
@@ -24,7 +30,7 @@ Pages = Callable[[int], Structure | None]
 
 
 def located(ranked: Iterable[Scored], pages: Pages) -> Iterator[Passage]:
-    for score, page, start, end in ranked:
+    for score, page, start, end, _ in ranked:
         if structure := pages(page):
             yield Passage(structure, start, end, structure.entries.at(start), score)
 
@@ -46,33 +52,45 @@ def defining(found: Iterable[Defined], pages: Pages) -> Iterator[Passage]:
 
 def _context(passage: Passage) -> list[Passage]:
     entry, structure = passage.entry, passage.structure
-    low, high = max(entry.start, passage.start - 10_000), min(entry.end, passage.end + 10_000)
-    before = [other for other in split(structure, low, passage.start) if other.entry is entry]
-    after = [other for other in split(structure, passage.end, high) if other.entry is entry]
-    if sum(other.end - other.start for other in [*before, passage, *after]) > _SHORT_ENTRY:
-        return [
-            other for other in [*after[:1], *before[-1:]] if passage.end == other.start or other.end == passage.start
-        ]
-    return [*after, *before]
+    inner = structure.entries.between(entry.start + 1, entry.end)
+    end = inner[0].start if inner else entry.end
+    if structure.document.is_list or end - entry.start > _SHORT_ENTRY or passage.end > end:
+        return []
+    return [*split(structure, passage.end, end), *reversed(split(structure, entry.start, passage.start))]
 
 
-def best(ranked: Sequence[Scored], pages: Pages) -> Iterator[Passage]:
-    """The strong passages, with what is round the very best."""
-    strong = [each for each in ranked if each.score >= _RELEVANT_SHARE * ranked[0].score]
-    first = list(located(strong[:_WIDENED], pages))
-    yield from first
-    for passage in first:
-        yield from () if passage.structure.document.is_list else _context(passage)
-    yield from located(strong[_WIDENED:], pages)
+def _distinct(passages: Iterable[Passage]) -> Iterator[Passage]:
+    """Less those that another page has word for word, as manuals that share a list of options do."""
+    pages: dict[str, Structure] = {}
+    return (each for each in passages if pages.setdefault(each.plain.strip(), each.structure) is each.structure)
+
+
+def strong(ranked: Sequence[Scored], bar: float) -> list[Scored]:
+    """The likeliest, then those over the bar by their worth: a long passage takes the room of several short ones."""
+
+    def worth(each: Scored) -> float:
+        return each.score / total * 1000 / (_LABEL_CHARS + each.size)
+
+    total = min(_MOST_RIVALS, sum(each.score for each in ranked))
+    return [*ranked[:1], *sorted((each for each in ranked[1:] if worth(each) >= bar), key=worth, reverse=True)]
+
+
+def chosen(defined: Sequence[Defined], ranked: Sequence[Scored], pages: Pages, bar: float) -> Iterator[Passage]:
+    """The definitions, then the strong passages. Each page is asked for when its first passage is reached."""
+    yield from _distinct(defining(defined, pages))
+    passages = _distinct(located(strong(ranked, bar), pages))
+    yield from (first := list(islice(passages, _BEFORE_CONTEXT)))
+    yield from _context(first[0]) if first else ()
+    yield from passages
 
 
 class Ranking:
     """Of pages that are at hand. An index gives the same for pages that are not."""
 
     def __init__(self, structures: Sequence[Structure], query: str, standing: Sequence[float] = ()) -> None:
-        self._structures, self._names = structures, list(map(Names, structures))
+        self._structures, self._names, self._query = structures, list(map(Names, structures)), query
         found = (each for page, names in enumerate(self._names) for each in candidates(structures[page], names, page))
-        self._ranked = rank(found, Question(query), standing=lambda page: standing[page] if standing else 1.0)
+        self._ranked = rank(found, Question(query), standing=standing)
         self._defined = definitions(query, self._lookup, self._ranked)
 
     def _lookup(self, asked: str) -> Iterator[Defined]:
@@ -83,12 +101,15 @@ class Ranking:
     def definitions(self) -> list[Passage]:
         return list(defining(self._defined, self._structures.__getitem__))
 
-    def passages(self) -> Iterator[Passage]:
-        """All that have anything to do with the query, best first."""
-        return located(self._ranked, self._structures.__getitem__)
+    def passages(self, bar: float = 0) -> Iterator[Passage]:
+        """In the order in which they deserve room."""
+        return located(strong(self._ranked, bar), self._structures.__getitem__)
 
     def focus(self) -> list[Passage]:
-        return self.definitions() or list(best(self._ranked, self._structures.__getitem__))
+        is_one_page = len(self._structures) == 1
+        ranked = [] if self._defined and is_name(self._query, may_be_word=is_one_page) else self._ranked
+        bar = ON_A_PAGE if is_one_page else ACROSS_PAGES
+        return list(paced(chosen(self._defined, ranked, self._structures.__getitem__, bar)))
 
 
 def focus(structures: Sequence[Structure], query: str) -> list[Passage]:

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from local_websearch.passages.names import Name, asked_name, closeness, is_code_like
+from local_websearch.deadline import paced
+from local_websearch.passages.names import Name, asked_name, closeness, identifiers, is_code_like
 from local_websearch.passages.rank import Scored
 from local_websearch.passages.terms import Question
 from local_websearch.passages.words import terms
 
 # Enough to part a name in the query's own case from others, and a definition from a row of the same name.
 _SLACK = 0.04
-_MAX_DEFINITIONS = 20
+_MAX_DEFINITIONS, _MOST_WORDS = 20, 5
 
 
 class Defined(NamedTuple):
@@ -24,20 +25,22 @@ class Defined(NamedTuple):
 Lookup = Callable[[str], Iterable[Defined]]
 
 
+def is_name(query: str, *, may_be_word: bool) -> bool:
+    """Whether what it defines is all that it asks for. Plain words that spell a name are as likely to be a topic."""
+    return is_code_like(asked_name(query)) or len(identifiers(query)) == 1 or (may_be_word and len(query.split()) == 1)
+
+
 def _spelled(query: str, lookup: Lookup) -> dict[Defined, float]:
     asked = asked_name(query)
-    if found := {each: closeness(asked, each.name) for each in lookup(asked)}:
+    if found := {each: closeness(asked, each.name) for each in paced(lookup(asked))}:
         return found
     # As in `git log -S`: one name, and words that only say where it is.
-    words = query.split()
-    for word in filter(is_code_like, map(asked_name, words)) if 1 < len(words) <= 5 else ():
-        rest = {term for other in words if asked_name(other) != word for term in Question(other).terms}
-        found |= {
-            each: closeness(word, each.name)
-            for each in lookup(word)
-            if rest <= {*terms(each.title), *terms(each.name.text), "option", "flag"}
-        }
-    return found
+    names, words = identifiers(query), query.split()
+    if len(names) != 1 or not 1 < len(words) <= _MOST_WORDS:
+        return {}
+    rest = set(Question(" ".join(word for word in words if not identifiers(word))).terms) - {"option", "flag"}
+    defined = (each for each in lookup(names[0]) if rest <= {*terms(each.title), *terms(each.name.text)})
+    return {each: closeness(names[0], each.name) for each in paced(defined)}
 
 
 def definitions(query: str, lookup: Lookup, ranked: Sequence[Scored]) -> list[Defined]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from local_websearch.deadline import paced
@@ -19,6 +19,8 @@ _NOT_WORD = re.compile(r"\W+")
 _SEPARATOR = re.compile(r"\.|::?|->")
 _FLAG = re.compile(r"(?<![\w<=-])--?(?:\[no-\])?[A-Za-z0-9?][\w-]*")
 VERSION = re.compile(r"(?<![\w.])[vV]?(\d+(?:\.\d+)+(?:-?[a-z]+\.?\d*)?)(?![\w]|\.\d)")
+_ASKED_FLAG = re.compile(r"(--?[\w?][\w-]*)(?:[=<\[]\S*| <\S+>)?")
+_ASKED_VERSION = re.compile(rf"(?i:version |release )?{VERSION.pattern}")
 _NAME = r"[\w$@][\w$.:<>*/-]*"
 # A signature: what comes before the name is a keyword or a type.
 _CALL = re.compile(rf"(?:[\w:*&]+[ *&]+){{0,5}}?({_NAME})(?:\(| \( | \(\))")
@@ -27,6 +29,8 @@ _DECLARATION = re.compile(
     r"(?:$| *[=(\[{<]| *[:—–-] )",
     re.I,
 )
+# Part of the name, as in CMake's `string(REPLACE ...)`.
+_KEYWORDS = re.compile(r"[A-Z_]{2,}(?: [A-Z_]{2,})?\b")
 _NUMBERING = re.compile(r"^(?:\d+|[A-Z])(?:\.\d+)*\.\s+")
 _ITEM_LABEL = re.compile(
     rf"(?:[-*+>]|\d+[.)])?\s*((?:-[^\s:]+(?:[ =][A-Z_<\[][^\s:]*)?(?:,? +(?:[|/] |or )?)?)+|{_NAME})"
@@ -47,16 +51,24 @@ def is_code_like(word: str) -> bool:
     return " " not in word and bool(_CODE_LIKE.fullmatch(word))
 
 
+@lru_cache(maxsize=5000)
 def asked_name(query: str) -> str:
     """A name as people type it: perhaps in backticks or quotes, with its arguments or its value."""
     name = query.strip(" \t\r\n`'\"")
-    if flag := re.fullmatch(r"(--?[\w?][\w-]*)(?:[=<\[]\S*| <\S+>)?", name):
+    if flag := _ASKED_FLAG.fullmatch(name):
         return flag[1]
-    if version := VERSION.fullmatch(re.sub(r"(?i)^(?:version|release) ", "", name)):
+    if version := _ASKED_VERSION.fullmatch(name):
         return version[1]
-    return re.sub(r"(?<=\w)\(.*", "", name, flags=re.S)
+    if "(" not in name or not (call := re.fullmatch(r"(\S+?)\((?:[^()]*\)[;:]?|\S*)", name)):
+        return name
+    return f"{call[1]}.{keywords[0]}" if (keywords := _KEYWORDS.match(name, call.end(1) + 1)) else call[1]
 
 
+def identifiers(query: str) -> list[str]:
+    return list(filter(is_code_like, (asked_name(word.rstrip("?,.")) for word in query.split())))
+
+
+@lru_cache(maxsize=5000)
 def key(name: str) -> str:
     """What must be equal in two spellings of a name. Case matters in a flag, and dots in a version."""
     return name if name[:1] == "-" or VERSION.fullmatch(name) else _NOT_WORD.sub("", fold(name))
@@ -88,8 +100,7 @@ def label_names(label: str, *, is_heading: bool = False) -> Iterator[str]:
         yield from VERSION.findall(label)
     if call := _CALL.match(label):
         yield call[1]
-        # As in CMake's `string(REPLACE ...)`.
-        if keywords := re.match(r"[A-Z_]+(?: [A-Z_]+)?\b", label[call.end() :]):
+        if keywords := _KEYWORDS.match(label, call.end()):
             yield f"{call[1]}.{keywords[0]}"
         return
     declared = [found[1].rstrip(":") for part in label.split(", ") if (found := _DECLARATION.match(part))]
@@ -106,26 +117,26 @@ def entry_names(structure: Structure, entry: Entry) -> list[str]:
         if entry.kind is Markup.TERM:
             label = found[1].rstrip(":.") if (found := _ITEM_LABEL.match(label)) else ""
         written = list(label_names(label, is_heading=entry.is_section))
-        own = {spelling for name in written for spelling in keys(name)}
-        anchors = (anchor[-200:] for anchor in structure.anchors_by_offset.get(start, ()))
         # Other anchors are slugs and counters, which nobody asks for.
-        names += [anchor for anchor in anchors if "." in anchor and own.intersection(keys(anchor))] + written
+        if dotted := [anchor[-200:] for anchor in structure.anchors_by_offset.get(start, ()) if "." in anchor]:
+            own = {spelling for name in written for spelling in keys(name)}
+            names += [anchor for anchor in dotted if own.intersection(keys(anchor))]
+        names += written
     return list(dict.fromkeys(filter(None, names)))
 
 
 class Names:
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
+        self._known: dict[Entry, list[str]] = {}
 
     def __iter__(self) -> Iterator[Name]:
         entries = self._structure.entries
         for is_item, some in ((False, entries.blocks), (True, entries.items)):
             for entry in paced(some):
-                yield from (Name(text, entry.start, entries.reach(entry), is_item) for text in self.of(entry))
-
-    @cached_property
-    def _known(self) -> dict[Entry, list[str]]:
-        return {}
+                if texts := self.of(entry):
+                    end = entries.reach(entry)
+                    yield from (Name(text, entry.start, end, is_item) for text in texts)
 
     def of(self, entry: Entry) -> list[str]:
         if entry not in self._known:

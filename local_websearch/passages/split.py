@@ -57,8 +57,7 @@ def _blocks(structure: Structure, start: int, end: int) -> Iterator[tuple[int, i
     content = structure.content
     for first, last in pairwise([start, *structure.block_starts(start, end), end]):
         # A list or a table divides well at any line. Code and a paragraph are kept whole for longer.
-        longest = _LONGEST_BLOCK if structure.fence_at(first + 1) else _LONGEST_LIST
-        while last - first > longest:
+        while last - first > _LONGEST_LIST and (last - first > _LONGEST_BLOCK or not structure.fence_at(first + 1)):
             cut = content.find("\n", first + _TARGET_CHARS, min(first + _LONGEST_BLOCK, last - _SHORTEST_REST)) + 1
             # A record may hold line breaks.
             if cut and (row := structure.row_at(cut - 1)):

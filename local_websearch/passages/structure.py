@@ -14,6 +14,7 @@ from local_websearch.passages.entries import Entries
 from local_websearch.text import one_line
 
 _BLANK_LINES = re.compile(r"\n(?:[ \t\r]*+\n)++")
+_START = attrgetter("start")
 
 
 class Fence(NamedTuple):
@@ -64,14 +65,14 @@ class Structure:
 
     def fence_at(self, offset: int) -> Fence | None:
         """The fence that a cut at this offset would split."""
-        index = bisect_right(self.fences, offset - 1, key=lambda fence: fence.start)
+        index = bisect_right(self.fences, offset - 1, key=_START)
         return self.fences[index - 1] if index and offset < self.fences[index - 1].end else None
 
     def within(self, kind: Markup | None, start: int, end: int) -> list[Span]:
         """The spans of one kind, or of any, that lie wholly in that part of the content."""
         spans = self.spans[kind] if kind else self.document.spans
-        first, last = (bisect_left(spans, edge, key=attrgetter("start")) for edge in (start, end))
-        return [span for span in spans[first:last] if span.end <= end]
+        first = bisect_left(spans, start, key=_START)
+        return [span for span in spans[first : bisect_left(spans, end, first, key=_START)] if span.end <= end]
 
     def without(self, spans: Iterable[Span], start: int, end: int) -> str:
         """That part of the content, less the syntax of these spans."""
@@ -84,7 +85,8 @@ class Structure:
 
     def plain(self, start: int, end: int) -> str:
         """Without its links' targets."""
-        return self.without(self.within(Markup.LINK, start, end), start, end)
+        links = self.within(Markup.LINK, start, end)
+        return self.without(links, start, end) if links else self.content[start:end]
 
     def unmarked(self, start: int, end: int) -> str:
         """The page's own words, without any of Markdown's syntax."""
@@ -118,7 +120,7 @@ class Structure:
 
     def row_at(self, offset: int) -> Span | None:
         rows = self.spans[Markup.ROW]
-        index = bisect_right(rows, offset, key=attrgetter("start"))
+        index = bisect_right(rows, offset, key=_START)
         return rows[index - 1] if index and offset < rows[index - 1].end else None
 
     def table_head_at(self, offset: int) -> str:

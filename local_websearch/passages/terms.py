@@ -1,29 +1,31 @@
 """A question's terms, and the terms of a text that count for each: synonyms and compounds too."""
 
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 
+from local_websearch.passages.vocabulary import SYNONYMS, WEAK_WORDS
 from local_websearch.passages.words import STOP_WORDS, parts, stem, token_terms, tokens, unspaced_pattern
 
-_SYNONYM_WEIGHT = 0.6
-# What a word counts for inside a longer one, as `tree` is in `copytree`.
-_COMPOUND_WEIGHT, _SHORTEST_PART = 0.2, 4
-# What programmers say, and what manuals write.
-_SYNONYMS = """
-    folder directory dir, delete remove, throw raise, error exception, create make build construct,
-    argument parameter, option flag switch, run execute, start launch begin, stop terminate exit quit,
-    find search locate, show display print, hide suppress, ignore skip, check test verify, change modify,
-    convert turn transform, join concatenate, list array, dict dictionary mapping, string str text,
-    integer int, number count, size length, big large, fast quick, several multiple many, pick choose select,
-    keep preserve retain, save write store, load read, send transmit, disable off, allow permit, prevent avoid,
-    configuration config setting, checksum digest hash, bug issue problem, package library module,
-    maximum max largest, minimum min smallest, safe secure, hang block freeze, old previous, program process
-"""
+# What a synonym counts for; two of the question's words written as one; and one inside another, as in `copytree`.
+_SYNONYM_WEIGHT, _JOINED_WEIGHT, _COMPOUND_WEIGHT = 0.5, 0.8, 0.25
+_SHORTEST_PART = 4
+# What a weak word of the question matters, and a part of an identifier, which is there whole as well.
+_LESSER_IMPORTANCE = 0.6
 
 
 @cache
-def _synonym_groups() -> list[set[str]]:
-    return [set(map(stem, group.split())) for group in _SYNONYMS.split(",")]
+def _synonyms() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = defaultdict(list)
+    for line in SYNONYMS.splitlines():
+        for term in (group := list(map(stem, line.split()))):
+            found[term] += group
+    return dict(found)
+
+
+@cache
+def _weak_terms() -> frozenset[str]:
+    return frozenset(map(stem, WEAK_WORDS.split()))
 
 
 def _key_terms(token: str) -> list[str]:
@@ -46,16 +48,21 @@ class Question(dict[str, list[tuple[str, float]]]):
         written = tokens(text)
         found = [term for token in written for term in _key_terms(token)]
         self.terms = list(dict.fromkeys(found or (term for token in written for term in token_terms(token))))
+        self._lesser = _weak_terms().union(*(map(stem, each) for each in map(parts, written) if len(each) > 1))
         self._parts = [term for term in self.terms if len(term) >= _SHORTEST_PART]
         self._characters = set(filter(is_character, self.terms))
-        # Terms that the question lacks, and that are as good as some of its own.
-        self.stand_ins: dict[str, list[tuple[str, float]]] = {}
+        # Terms that the question lacks -> those of its own that they stand for.
+        self.stand_ins: dict[str, dict[str, float]] = defaultdict(dict)
         for term in self.terms:
-            for other in (other for group in _synonym_groups() if term in group for other in group):
-                self.stand_ins[other] = [(term, _SYNONYM_WEIGHT)]
+            for other in _synonyms().get(term, ()):
+                self.stand_ins[other][term] = _SYNONYM_WEIGHT
         for first, second in pairwise(written):
-            if f"{first}{second}".isalpha() and (both := {stem(first), stem(second)}) <= set(self.terms):
-                self.stand_ins[stem(first + second)] = [(term, _SYNONYM_WEIGHT) for term in sorted(both)]
+            if f"{first}{second}".isalpha() and {stem(first), stem(second)} <= set(self.terms):
+                self.stand_ins[stem(first + second)] |= dict.fromkeys(map(stem, (first, second)), _JOINED_WEIGHT)
+        self.stand_ins = {other: own for other, own in self.stand_ins.items() if other not in self.terms}
+
+    def importance(self, term: str) -> float:
+        return _LESSER_IMPORTANCE if term in self._lesser else 1.0
 
     def weights(self, term: str) -> list[tuple[str, float]]:
         return self[term]
@@ -65,6 +72,8 @@ class Question(dict[str, list[tuple[str, float]]]):
             self[term] = [(term, 1.0)]
         elif term[:1] in self._characters:
             self[term] = [(term[0], 1.0)]
+        elif term in self.stand_ins:
+            self[term] = list(self.stand_ins[term].items())
         else:
-            self[term] = self.stand_ins.get(term) or [(part, _COMPOUND_WEIGHT) for part in self._parts if part in term]
+            self[term] = [(part, _COMPOUND_WEIGHT) for part in self._parts if part in term and term.isalpha()]
         return self[term]

@@ -2,7 +2,9 @@
 
 import functools
 import re
+import threading
 import unicodedata
+from collections.abc import Callable
 from itertools import chain, pairwise
 
 # Scripts written without spaces: kana, Han, Hangul and Thai. They are compared by pairs of characters.
@@ -29,8 +31,11 @@ STOP_WORDS = frozenset(
 _ASCII_WORD = re.compile(r"[a-z0-9]+")
 # A one-letter flag; or a word, with those that dots and hyphens join to it.
 _TOKEN = re.compile(rf"(?<![\w-])-[A-Za-z]\b|\w[\w{_ACCENTS}]{{0,99}}+(?:[.-]\w[\w{_ACCENTS}]{{0,99}}+){{0,9}}+")
+_JOINT = re.compile(r"[._-]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LONGEST_STEMMED = 40
+# A stemmer keeps state while it works.
+_STEMMING = threading.Lock()
 
 
 def fold(word: str) -> str:
@@ -58,17 +63,23 @@ def key_words(query: str) -> list[str]:
     return [word for word in everything if word not in STOP_WORDS] or everything
 
 
-def stem(word: str) -> str:
-    """Folded, by Snowball. The script tells Russian and Greek apart; every other word is taken for English."""
+@functools.cache
+def _stemmer(language: str) -> Callable[[str], str]:
     from Stemmer import Stemmer
 
+    stem_word: Callable[[str], str] = Stemmer(language, 0).stemWord
+    return stem_word
+
+
+def stem(word: str) -> str:
+    """Folded, by Snowball. The script tells Russian and Greek apart; every other word is taken for English."""
     if len(word) > _LONGEST_STEMMED:
         return fold(word)
-    # A stemmer can't be shared between threads, and costs little to make.
-    if "\u0400" <= word[:1] <= "\u04ff":
-        return fold(Stemmer("russian", 0).stemWord(word.casefold()))
-    word = fold(word)
-    return str(Stemmer("greek" if "\u0370" <= word[:1] <= "\u03ff" else "english", 0).stemWord(word) or word)
+    with _STEMMING:
+        if "\u0400" <= word[:1] <= "\u04ff":
+            return fold(_stemmer("russian")(word.casefold()))
+        word = fold(word)
+        return _stemmer("greek" if "\u0370" <= word[:1] <= "\u03ff" else "english")(word) or word
 
 
 def tokens(text: str) -> list[str]:
@@ -77,7 +88,7 @@ def tokens(text: str) -> list[str]:
 
 def parts(token: str) -> list[str]:
     """`os.readFile_sync` is `os`, `read`, `File` and `sync`."""
-    return [part for word in re.split(r"[._-]+", token) for part in _HUMP.split(word) if part]
+    return [part for word in _JOINT.split(token) for part in _HUMP.split(word) if part]
 
 
 def _wholes(token: str) -> list[str]:
@@ -89,6 +100,8 @@ def _wholes(token: str) -> list[str]:
 
 @functools.lru_cache(maxsize=50_000)
 def token_terms(token: str) -> tuple[str, ...]:
+    if token.isascii() and token.isalnum() and (token.islower() or not _HUMP.search(token)):
+        return (stem(token),)
     if token[0] == "-":
         # Case matters in a flag, and SQLite would fold it.
         return (token.lower() + "." * token.isupper(),)

@@ -1,59 +1,95 @@
 """Search of the passages that are on this machine."""
 
 import sqlite3
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, NamedTuple
 
-from local_websearch.deadline import Deadline
 from local_websearch.errors import WebToolError
 from local_websearch.net.guard import is_permitted
 from local_websearch.net.service import Service
 from local_websearch.providers.base import Answer, Hit, Provider, Query, is_on_sites
 from local_websearch.store.cache import Cache
-from local_websearch.store.snapshot import Origin
+from local_websearch.store.snapshot import Origin, Snapshot
 from local_websearch.text import counted, duration, quoted
+
+if TYPE_CHECKING:
+    from local_websearch.store.search import Shelf
+
+
+class _Source(NamedTuple):
+    shelf: "Shelf"
+    snapshot: Callable[[int], Snapshot | None]
+    docset: str = ""
 
 
 def _snippet(passage: str, query: Query) -> str:
-    """From its line with most of the query's words."""
-    from local_websearch.passages.words import key_words, stem, words
+    """From its line with most of the query's terms."""
+    from local_websearch.passages.terms import Question
+    from local_websearch.passages.words import terms
 
-    lines = passage.replace(". ", ".\n").splitlines()
-    wanted = {stem(word) for word in key_words(query.text)}
-    best = max(range(len(lines)), key=lambda index: len(wanted & set(map(stem, words(lines[index])))), default=0)
+    lines, wanted = passage.replace(". ", ".\n").splitlines(), set(Question(query.text).terms)
+    best = max(range(len(lines)), key=lambda index: len(wanted.intersection(terms(lines[index]))), default=0)
     return " ".join(lines[best:])
 
 
-def _search(query: Query, service: Service, deadline: Deadline) -> Answer:
-    from local_websearch.store import search
+def _sources(query: Query, service: Service, stack: ExitStack, notices: list[str]) -> Iterator[_Source]:
+    """The cache, whose copy of a page is likely the newer, and then each docset that can be read."""
+    from local_websearch.store import docsets
     from local_websearch.store.cache_search import cache_shelf
 
-    settings = service.config.settings
+    settings, deadline = service.config.settings, service.deadline
 
     def is_wanted(origin: Origin) -> bool:
         return is_permitted(origin.hops, settings) and is_on_sites(origin.url, query.sites)
 
-    answer = Answer([], notices=["Searched only the pages fetched earlier, not the web."])
-    with cache_shelf(Cache(settings, deadline), query.text, is_wanted, deadline) as cached:
-        matches = search.search([cached.shelf], query.text)
+    found = stack.enter_context(docsets.opened(settings))
+    notices += [problem.message for problem in found.problems.values()]
+    if settings.cache:
+        cached = stack.enter_context(cache_shelf(Cache(settings, deadline), query.text, is_wanted, deadline))
+        if cached.unindexed:
+            notices.append(f"There was no time to index {counted(cached.unindexed, 'page')}. Another search goes on.")
+        yield _Source(cached.shelf, cached.snapshot)
+    elif not found.docsets:
+        raise WebToolError("Local search needs the cache, which the cache setting has turned off, or a docset.")
+    for docset in found.docsets:
+        try:
+            with docsets.explained(docset.name):
+                shelf = docsets.shelf_of(docset, settings, lambda url: is_on_sites(url, query.sites))
+        except WebToolError as error:
+            notices.append(error.message)
+        else:
+            yield _Source(shelf, docset.snapshot, docset.name)
+
+
+def _search(query: Query, service: Service) -> Answer:
+    from local_websearch.store import search
+
+    answer = Answer([])
+    with ExitStack() as stack:
+        sources = list(_sources(query, service, stack, answer.notices))
+        matches = search.search([source.shelf for source in sources], query.text)
         for match in matches.pages()[: query.max_results]:
-            page, passage = cached.snapshot(match.page_id), matches.best(match)
-            snippet = _snippet(passage.plain, query) if passage else ""
-            answer.hits.append(Hit(page.document.title, page.url, snippet, f"fetched {duration(page.age)} ago"))
-            answer.pages.append(page)
-    if cached.unindexed:
-        answer.notices.append(
-            f"There was no time to index {counted(cached.unindexed, 'page')}. Another search goes on."
-        )
+            source, passage = sources[match.shelf], matches.best(match)
+            if page := source.snapshot(match.page_id):
+                when = f"fetched {duration(page.age)} ago" + (f", in docset {source.docset}" if source.docset else "")
+                answer.hits.append(
+                    Hit(page.document.title, page.url, _snippet(passage.plain if passage else "", query), when)
+                )
+                answer.pages.append(page)
+    docsets = " and the docsets" * any(source.docset for source in sources)
+    answer.notices.insert(0, f"Searched only the pages fetched earlier{docsets}, not the web.")
     return answer
 
 
 def search(query: Query, service: Service) -> Answer:
-    if not service.config.settings.cache:
-        raise WebToolError("Local search needs the cache, which the cache setting has turned off.")
     try:
-        return service.deadline.run(lambda: _search(query, service, service.deadline), "searching the cache")
-    except (sqlite3.Error, OSError) as error:
+        return service.deadline.run(lambda: _search(query, service), "searching the pages on this machine")
+    except (sqlite3.Error, zlib.error, OSError) as error:
         raise WebToolError(
-            f"The cache can't be read: {quoted(str(error))}. Try `local-websearch cache clear`."
+            f"The cache or a docset can't be read: {quoted(str(error))}. "
+            "Try `local-websearch cache clear`, then `local-websearch docs list`."
         ) from None
 
 

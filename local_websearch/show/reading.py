@@ -95,7 +95,8 @@ class Reading:
 
     def _find(self) -> Selection:
         if not self._json:
-            return FindSelection(self.structure, self._view.find_text, self._view.find_mode)
+            is_html = is_html_type(self._snapshot.media_type)
+            return FindSelection(self.structure, self._view.find_text, self._view.find_mode, is_html=is_html)
         from local_websearch.show.json_values import JsonFind
 
         return JsonFind(self._json, self._view.find_text, self._view.find_mode)

@@ -61,21 +61,21 @@ class FocusSelection:
         return Shown(listing.summary, listing.content, {"passages": details})
 
 
-def tally(findings: "list[Finding]", mode: "FindMode") -> str:
+def tally(findings: "list[Finding]", mode: "FindMode", *, is_html: bool = False) -> str:
     parts = []
     for finding in findings:
         count = f"{finding.total} {'approximate ' * finding.is_approximate}match{'es' * (finding.total != 1)}"
-        where = ", only in text that extraction left out (see extractor: full)" * finding.in_left_out
+        where = (", only in text that extraction left out" + " (see extractor: full)" * is_html) * finding.in_left_out
         parts.append(f"{quoted(finding.query, 60)}: {count + where if finding.total else 'not found'}")
     has_miss = mode != "fuzzy" and not all(finding.total for finding in findings)
     return f"find {'; '.join(parts)}" + "; try find_mode: fuzzy" * has_miss
 
 
 class FindSelection:
-    def __init__(self, structure: Structure, queries: list[str], mode: "FindMode") -> None:
+    def __init__(self, structure: Structure, queries: list[str], mode: "FindMode", *, is_html: bool) -> None:
         from local_websearch.passages.find import find
 
-        self._structure, self._mode = structure, mode
+        self._structure, self._mode, self._is_html = structure, mode, is_html
         self._findings = find(structure, queries, mode)
 
     def _page(self, snippet: "Snippet") -> str:
@@ -90,7 +90,7 @@ class FindSelection:
     def write(self, output: Output, budget: Budget) -> Shown:
         from local_websearch.passages.snippets import snippets
 
-        totals = output.marker_line(tally(self._findings, self._mode))
+        totals = output.marker_line(tally(self._findings, self._mode, is_html=self._is_html))
         output.write(totals)
         more = "{} more matches are not shown: use a longer string, or search the saved file"
         room = Budget(budget.chars, budget.less(totals + output.marker_line(more) + " " * 10).size)

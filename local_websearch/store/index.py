@@ -10,15 +10,15 @@ from local_websearch.passages.structure import Structure
 from local_websearch.text import one_line, printable
 
 # Raise it with any change to the tables, or to what `analyse` gives: the terms, the passages or the names.
-VERSION = 1
+VERSION = 2
 # A passage's row is its page's id and then its number, so that a search tells the page without reading the row.
 PAGE_BITS = 20
 _TABLES = {
     "index_version": "TABLE {} (version INTEGER NOT NULL)",
     "index_pages": "TABLE {} (id INTEGER PRIMARY KEY, url TEXT NOT NULL, title TEXT NOT NULL, passages INT NOT NULL)",
     # The terms come analysed, so SQLite only parts them at spaces.
-    "index_passages": """VIRTUAL TABLE {} USING fts5(start UNINDEXED, stop UNINDEXED, entry UNINDEXED,
-        body, label, path, names UNINDEXED, refers UNINDEXED, tokenize = "ascii tokenchars '.-'")""",
+    "index_passages": f"""VIRTUAL TABLE {{}} USING fts5(body, label, path,
+        {", ".join(f'"{name}" UNINDEXED' for name in Candidate._fields[3:])}, tokenize = "ascii tokenchars '.-'")""",
     "index_terms": "VIRTUAL TABLE {} USING fts5vocab(index_passages, row)",
     "index_names": """TABLE {} (id INTEGER PRIMARY KEY, key TEXT NOT NULL, name TEXT NOT NULL,
         start INT NOT NULL, stop INT NOT NULL, is_item INT NOT NULL)""",
@@ -33,7 +33,7 @@ class Analysis(NamedTuple):
     @property
     def size(self) -> int:
         """About the bytes that it takes in the file."""
-        terms = sum(len(each.body) + len(each.label) + len(each.path) + 40 for each in self.passages)
+        terms = sum(len(each.body) + len(each.label) + len(each.path) + 60 for each in self.passages)
         return terms * 3 // 2 + 70 * len(self.names)
 
 
@@ -77,10 +77,10 @@ def add(connection: sqlite3.Connection, page_id: int, url: str, analysis: Analys
     first = page_id << PAGE_BITS
     page = page_id, url, analysis.title, len(analysis.passages)
     connection.execute("INSERT INTO index_pages VALUES (?, ?, ?, ?)", page)
+    columns = ", ".join(f'"{name}"' for name in Candidate._fields)
     connection.executemany(
-        """INSERT INTO index_passages (rowid, start, stop, entry, body, label, path, names, refers)
-           VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-        ((row, *passage[1:]) for row, passage in enumerate(analysis.passages, first)),
+        f"INSERT INTO index_passages (rowid, {columns}) VALUES (?{', ?' * len(Candidate._fields)})",
+        ((row, *passage) for row, passage in enumerate(analysis.passages, first)),
     )
     connection.executemany(
         "INSERT INTO index_names VALUES (?, ?, ?, ?, ?, ?)",

@@ -1,18 +1,19 @@
 """Searching passage indexes: SQLite finds candidates, and the one ranker orders them."""
 
 import sqlite3
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import NamedTuple
 
 from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.document import Document
 from local_websearch.passages.candidates import Candidate
-from local_websearch.passages.focus import best, defining, located
-from local_websearch.passages.lookup import Defined, definitions
-from local_websearch.passages.names import Name, asked_name, is_code_like, key
+from local_websearch.passages.focus import ACROSS_PAGES, chosen, defining, located
+from local_websearch.passages.lookup import Defined, definitions, is_name
+from local_websearch.passages.names import Name, key
 from local_websearch.passages.rank import Census, rank
 from local_websearch.passages.split import Passage
 from local_websearch.passages.structure import Structure
@@ -22,6 +23,7 @@ from local_websearch.store.index import PAGE_BITS
 _CANDIDATES, _FEWEST_CANDIDATES = 300, 100
 # Scoring a row costs SQLite microseconds. Past this many, the commonest terms count, but bring no rows of their own.
 _MAX_SCORED_ROWS = 20_000
+_WIDENED_PART, _NEIGHBOURS = 5, 2
 _MAX_TERMS, _MAX_NAMES = 60, 500
 
 
@@ -52,16 +54,14 @@ def _holders(connection: sqlite3.Connection, term: str) -> int:
     return int(connection.execute(select, (term, term + "\U0010ffff" * is_character(term))).fetchone()[0])
 
 
-def _expressions(holders: dict[str, int]) -> Iterator[str]:
-    """The second is for when a filter leaves too little of the first."""
+def _expressions(holders: dict[str, int], stand_ins: Sequence[str]) -> Iterator[str]:
+    """SQLite scores every term in one, so those that bring the rows count twice. The last misses no row."""
     terms = sorted(filter(holders.__getitem__, holders), key=holders.__getitem__)
-    rows, rare = 0, 0
-    while rare < len(terms) and ((rows := rows + holders[terms[rare]]) <= _MAX_SCORED_ROWS or not rare):
-        rare += 1
+    rare = max(1, bisect_right(list(accumulate(map(holders.__getitem__, terms))), _MAX_SCORED_ROWS))
     if terms:
-        yield _any_of(terms[:rare])
-    if terms[rare:]:
-        yield _any_of(terms)
+        yield f"({_any_of(terms[:rare])}) AND ({_any_of([*terms, *stand_ins])})"
+    if terms[rare:] or stand_ins:
+        yield _any_of([*terms, *stand_ins])
 
 
 class Matches:
@@ -76,13 +76,15 @@ class Matches:
         question = Question(query)
         terms = question.terms[:_MAX_TERMS]
         holders = [{term: _holders(shelf.connection, term) for term in terms} for shelf in shelves]
+        self._stand_ins = list(question.stand_ins)[:_MAX_TERMS]
         count = "SELECT total(passages) FROM index_pages"
         census = Census(
             int(sum(shelf.connection.execute(count).fetchone()[0] for shelf in shelves)),
             sum(map(Counter, holders), Counter()),
         )
         found = chain.from_iterable(self._candidates(shelf, held) for shelf, held in enumerate(holders))
-        self._ranked = rank(found, question, census)
+        self.candidates, self.question, self.census = list(found), question, census
+        self._ranked = rank(self.candidates, question, census)
         self._defined = definitions(query, self._lookup, self._ranked)
 
     def _admit(self, shelf: int, page_id: int) -> int | None:
@@ -103,17 +105,20 @@ class Matches:
     def _candidates(self, shelf: int, holders: dict[str, int]) -> Iterator[Candidate]:
         connection, wanted = self._shelves[shelf].connection, max(_FEWEST_CANDIDATES, _CANDIDATES // len(self._shelves))
         ranking = """SELECT rowid FROM index_passages WHERE index_passages MATCH ?
-                     ORDER BY bm25(index_passages, 0, 0, 0, 1, 1.5, 0.5)"""
+                     ORDER BY bm25(index_passages, 1, 1.5, 1)"""
         rows: dict[int, int] = {}
-        for expression in _expressions(holders):
+        for expression in _expressions(holders, self._stand_ins):
             if len(rows) < _FEWEST_CANDIDATES:
                 ranked = paced(connection.execute(ranking, (expression,)))
                 numbered = ((row, self._number(shelf, row >> PAGE_BITS)) for (row,) in ranked)
                 rows.update(islice(((row, page) for row, page in numbered if page is not None), wanted))
-        for row, page in sorted(rows.items()):
-            yield Candidate(
-                page, *connection.execute("SELECT * FROM index_passages WHERE rowid = ?", (row,)).fetchone()
-            )
+        # The ranker also reads what is round the best.
+        for row, page in list(islice(rows.items(), wanted // _WIDENED_PART)):
+            near = range(max(row - _NEIGHBOURS, row >> PAGE_BITS << PAGE_BITS), row + _NEIGHBOURS + 1)
+            rows |= dict.fromkeys(near, page)
+        select = f"SELECT rowid, * FROM index_passages WHERE rowid IN ({','.join(map(str, rows))}) ORDER BY rowid"
+        for row, *values in connection.execute(select):
+            yield Candidate(*values)._replace(page=rows[row])
 
     def _lookup(self, asked: str) -> Iterator[Defined]:
         select = "SELECT id, name, start, stop, is_item FROM index_names WHERE key = ? ORDER BY is_item"
@@ -130,10 +135,8 @@ class Matches:
 
     def passages(self) -> Iterator[Passage]:
         """In the order in which they deserve room. Each page is loaded when its first passage is reached."""
-        yield from defining(self._defined, self._structure)
-        # Across a site, plain words that are some entry's name are as likely to be a topic.
-        if not (self._defined and any(is_code_like(asked_name(word)) for word in self._query.split())):
-            yield from best(self._ranked, self._structure)
+        ranked = [] if self._defined and is_name(self._query, may_be_word=False) else self._ranked
+        return chosen(self._defined, ranked, self._structure, ACROSS_PAGES)
 
     def pages(self) -> list[PageMatch]:
         """Best first."""

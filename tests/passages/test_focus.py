@@ -138,6 +138,6 @@ def test_dropping_link_targets_leaves_code_alone():
 
 
 def test_an_identifier_in_a_question_favours_its_entry():
-    content = "`untie()`\n\nA second call fails: never call `setSail` twice.\n\n`setSail()`\n\nLater calls do nothing."
+    content = "`untie()`\n\nCall `setSail` first.\n\n`setSail()`\n\nA later call is idle."
     anchors = {"dock.untie": 0, "dock.setSail": content.index("`setSail(")}
     assert best(content, "Can I call setSail twice?", anchors=anchors).anchor == "dock.setSail"
