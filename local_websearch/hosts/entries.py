@@ -7,7 +7,9 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import reduce
+from itertools import takewhile
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -39,6 +41,16 @@ def _write(file: Path, text: str) -> None:
         draft.replace(target)
 
 
+def _with_lost_comments(old: str, new: str) -> str:
+    """tomlkit counts the comments above a table as the end of the table before it, and deletes them with that."""
+    before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    for tag, start, end, place, _ in reversed(SequenceMatcher(None, before, after, autojunk=False).get_opcodes()):
+        last = [*takewhile(lambda line: line.strip()[:1] in ("", "#"), reversed(before[start:end]))]
+        if tag == "delete" and "".join(last).strip():
+            after[place:place] = reversed(last)
+    return "".join(after)
+
+
 def _changed(file: Path, text: str, path: tuple[str, ...], value: Any) -> str:
     """With None, without that member."""
     if file.suffix != ".toml":
@@ -46,9 +58,10 @@ def _changed(file: Path, text: str, path: tuple[str, ...], value: Any) -> str:
     document = tomlkit.parse(text.removeprefix("\ufeff"))
     table: Any = reduce(getitem, path[:-1], document)
     if value is None:
+        whole = tomlkit.dumps(document)
         del table[path[-1]]
-    else:
-        table[path[-1]] = value
+        return _with_lost_comments(whole, tomlkit.dumps(document))
+    table[path[-1]] = value
     return tomlkit.dumps(document)
 
 

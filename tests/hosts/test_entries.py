@@ -184,3 +184,10 @@ def test_deleting_a_member_keeps_the_others_and_every_comment(members, data):
     after = jsonc.delete(text, [gone])
     assert jsonc.loads(after) == {name: value for name, value in members.items() if name != gone}
     assert [after.count(mark) for mark in ("/* ,", "// a")] == [text.count(mark) for mark in ("/* ,", "// a")]
+
+
+def test_removal_keeps_the_comments_above_the_next_table():
+    file, rest = HostSettings("codex").file, '\n# Needs the VPN.\n[mcp_servers.other]\ncommand = "other"\n'
+    file.write_text(f'model = "a"\n[mcp_servers.web]\n# Ours.\ncommand = "{MOVED}"\nargs = ["mcp"]\n{rest}')
+    run(["setup", "codex", "--remove"])
+    assert file.read_text() == f'model = "a"\n{rest}'
