@@ -28,6 +28,7 @@ _BOLD_NAME = re.compile(r"bold|black|heavy|demi|-medi(ital)?$|cm(ss)?bx|cmb\d|sf
 _NARROW, _WIDE = frozenset("fijlrt"), frozenset("abdeghmnopquw")
 # In ems: more than a space of any font, and less than two of a fixed-pitch one.
 _WIDEST_SPACE = 0.78
+_NARROWEST_SPACE = 0.17
 _THICKEST_RULE = 2.5
 # Past these a page is a drawing, whose lines say nothing about tables.
 _MAX_OBJECTS, _MAX_SEGMENTS = 20_000, 1000
@@ -149,11 +150,17 @@ class _Reader:
             font = fonts.get(address) or fonts.setdefault(address, self._font(address))
             yield first, stop, font, size or 1.0, turns
 
+    def _parted(self, handle: Any, start: int, letters: str, size: float) -> str:
+        """Ghostscript draws the letters round a space or two together, spaced out, and PDFium takes them for a word."""
+        boxes = self._boxes(handle, [*range(start, start + len(letters))])
+        is_parted = min(map(sub, boxes[4::4], boxes[2::4])) > size * _NARROWEST_SPACE
+        return " ".join(letters) if is_parted and letters.isascii() else letters
+
     def runs(self, handle: Any, text: str) -> dict[int, list[tuple[Any, ...]]]:
         """By direction, and in the order drawn: text, left, right, baseline, size, font, and whether a space leads."""
         words = _words(handle, text)
         heads = array("f", self._boxes(handle, words.starts).tobytes())
-        tails = self._boxes(handle, [end - 1 for end in words.ends])
+        tails = array("f", self._boxes(handle, [end - 1 for end in words.ends]).tobytes())
         x, y = ctypes.c_double(), ctypes.c_double()
         to_x, to_y = ctypes.byref(x), ctypes.byref(y)
         edges: dict[int, tuple[list[float], list[float], list[float]]] = {}
@@ -175,6 +182,8 @@ class _Reader:
                 _origin_of(handle, start, to_x, to_y)
                 baseline = _turned(x.value, y.value, turns)[1]
                 written = " ".join(text[start : words.ends[after - 1]].split())
+                if 1 < len(written) < 4 and after - first == 1 and not (turns or font.is_fixed):
+                    written = self._parted(handle, start, written, size)
                 if not written.isascii():
                     written = written.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
                 follows_space = text[start - 1 : start] == " "

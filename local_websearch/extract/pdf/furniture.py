@@ -9,6 +9,8 @@ from local_websearch.extract.pdf.lines import Line, Page, Type
 
 # Of the page's height: how far in a head may lie, and how far out the text hardly does.
 _MARGIN_SHARE, _EDGE_SHARE = 0.2, 0.08
+# A browser prints its heads in small type this near the edge, and the text close up to them.
+_RIM_SHARE = 0.04
 # How many pages away a head may come again: left and right pages differ, and a chapter's first has none.
 NEIGHBOURS = 2
 _SHORTEST_TITLE = 12
@@ -39,7 +41,8 @@ def _edge_lines(page: Page, body: Type, *, at_top: bool) -> list[Line]:
         if abs(line.baseline - edge) >= _MARGIN_SHARE * height or _looks_like_text(line, page, body):
             break
         gap = abs(lines[count].baseline - line.baseline) if count < len(lines) else height
-        if gap > 1.35 * body.leading * min(body.size, line.size):
+        is_on_rim = abs(line.baseline - edge) < _RIM_SHARE * height and line.size < 0.9 * body.size
+        if is_on_rim or gap > 1.35 * body.leading * min(body.size, line.size):
             found = lines[:count]
     return found
 

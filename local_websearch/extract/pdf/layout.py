@@ -14,6 +14,7 @@ from local_websearch.extract.pdf.columns import frames_of
 from local_websearch.extract.pdf.furniture import strip_furniture
 from local_websearch.extract.pdf.headings import find_headings
 from local_websearch.extract.pdf.lines import UNSPACED, Frame, Line, Page, Rule, Run, Type, lines_of
+from local_websearch.extract.pdf.listings import adopt_line_numbers
 from local_websearch.extract.pdf.prose import continues
 from local_websearch.extract.pdf.tables import aligned_tables, borders_of, ruled_tables
 from local_websearch.programs.pdf import Pdf, PdfPage
@@ -96,7 +97,7 @@ def _margins(pages: Sequence[Page]) -> Callable[[Page], Frame]:
     for page in paced(pages):
         lefts[side(page)] += [line.left for line in page.lines if line.fixed_share < 1]
         rights[side(page)].update(round(line.right * 2) for line in page.lines if len(line.text) > 60)
-    known = {}
+    known, leftmost = {}, {key: min(each) for key, each in lefts.items() if each}
     for key, counts in rights.items():
         right, count = counts.most_common(1)[0] if counts else (0, 0)
         if count > max(4, counts.total() / 4) and lefts[key]:
@@ -109,6 +110,8 @@ def _margins(pages: Sequence[Page]) -> Callable[[Page], Frame]:
             left, right = known[side(page)]
             return Frame(page, page.lines, right - widest if right - left > widest - 40 else left, right)
         left = min((line.left for line in page.lines), default=0)
+        if not any(line.fixed_share < 1 for line in page.lines):
+            left = min(left, leftmost.get(side(page), leftmost.get((page.box, 1 - page.number % 2), left)))
         middle = (page.box.left + page.box.right) / 2
         return Frame(page, page.lines, left, max([middle, *(line.right for line in page.lines)]))
 
@@ -196,6 +199,8 @@ def lay_out(pdf: Pdf, wanted: range) -> Layout:
     whole = _margins(pages)
     layout = Layout([page for page in pages if page.number in wanted], body, [], set())
     frames = [frames_of(whole(page), layout.reordered) for page in paced(layout.pages)]
+    for frame in paced(frame for on_page in frames for frame in on_page):
+        adopt_line_numbers(frame)
     headings = find_headings(frames, pdf.bookmarks, body)
     blocks = layout.blocks
     # The block that the next frame may continue. Footnotes follow it, and move above it if it does go on.

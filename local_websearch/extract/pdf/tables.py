@@ -8,6 +8,7 @@ from itertools import pairwise
 from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.pdf.blocks import Block, Row
 from local_websearch.extract.pdf.lines import Frame, Line, Page, Rule, Run, text_of
+from local_websearch.extract.pdf.listings import is_listing
 from local_websearch.extract.pdf.prose import BULLET, LEADERS, is_item
 
 # In ems: between two columns, and between two lines of one table.
@@ -87,7 +88,9 @@ def ruled_tables(lines: Sequence[Line], borders: Sequence[Rule]) -> list[Block]:
         if line.baseline > done and dividing:
             top, bottom = max(done, min(each.top for each in dividing)), max(each.bottom for each in dividing)
             inside = [each for each in lines if top < each.baseline - 2 < bottom]
-            if len(inside) > 1:
+            if is_listing(inside):
+                done = inside[-1].baseline + 2
+            elif len(inside) > 1:
                 left, right = min(each.left for each in inside), max(each.right for each in inside)
                 edges = {
                     each.left for each in borders if left < each.left < right and each.top < bottom > top < each.bottom

@@ -1,6 +1,7 @@
 """A layout as Markdown, with an anchor where each page's text begins."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -27,6 +28,8 @@ from local_websearch.text import one_line
 
 # Stands before the first word of a page inside a block. Like the hyphen's U+FFFE, it is no character.
 _PAGE_TURN = "\uffff"
+# What programs write when the author gave none.
+_NO_TITLE = re.compile(r"|untitled( document)?|\(anonymous\)|about:blank|\S+\.(dvi|indd)|Microsoft Word - .*", re.I)
 
 
 def _with_code_spans(parts: Sequence[tuple[bool, str]]) -> str:
@@ -110,7 +113,7 @@ class _Writing:
         if not is_item(first):
             self._items = []
             return prose(text)
-        self._items = [*(indent for indent in self._items if indent < first.indent - first.size), first.indent]
+        self._items = [*(indent for indent in self._items if indent < first.indent - first.size / 2), first.indent]
         bullet = BULLET.match(text)
         # A dash or a star may be the text's own, and Markdown reads either as a bullet.
         text = "- " + text[bullet.end() :] if bullet and text[0] not in "*−" else text
@@ -143,6 +146,6 @@ def write(layout: Layout, title: str) -> Document:
     for kind, start, end in definitions(writing.placed, layout.body):
         writing.writer.cover(kind, start, end)
     opening = (block.title for block in layout.blocks[:3] if block.page == 1 and block.level == 1)
-    document = writing.writer.document(title or next(opening, ""))
+    document = writing.writer.document(next(opening, "") if _NO_TITLE.fullmatch(title.strip()) else title)
     document.left_out = "\n".join(dict.fromkeys(line for page in layout.pages for line in page.furniture))
     return document

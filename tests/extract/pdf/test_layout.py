@@ -276,3 +276,27 @@ def test_no_word_is_lost_from_scattered_text():
     page = [each for n, (x, y) in enumerate(places) for each in text(x, y, f"w{n}x", fonts[n % 3], 8 + n % 5)]
     content = markdown(page)
     assert [number for number in range(150) if f"w{number}x" not in content] == []
+
+
+@pytest.mark.parametrize("frame", [[], rule(86, 140, 86, 290)], ids=["bare", "ruled"])
+def test_code_with_line_numbers_is_no_table(frame):
+    numbers = [each for n in range(1, 13) for each in text(82 - 3.3 * len(str(n)), 138 + 12 * n, str(n), size=6)]
+    expected = [f"{number:2} {line}".rstrip() for number, line in enumerate(CODE * 2, 1)]
+    assert markdown(numbers + lines(90, 150, CODE * 2, "fixed") + frame) == fenced(expected)
+
+
+def test_a_browsers_heads_do_not_break_code_that_runs_close_to_them():
+    def printed(number, drawn):
+        return text(24, 22, "1/2/25 Harbour", size=8) + drawn + text(24, 783, f"a.example {number}/2", size=8)
+
+    first = printed(1, paragraph(700) + lines(90, 758, CODE[:2], "fixed"))
+    assert markdown(first, printed(2, lines(90, 36, CODE[2:], "fixed"))) == f"{STORY}\n\n{fenced(CODE)}"
+
+
+def test_letters_that_are_spaced_out_round_a_space_are_parted():
+    drawn = "BT /roman 10 Tf 72 700 Td (Sails lik) Tj 2.7 Tc (eas) Tj 0 Tc [270 (wan)] TJ ET"
+    assert markdown([drawn]) == "Sails like a swan"
+
+
+def test_a_list_is_nested_by_less_than_an_em():
+    assert markdown(text(72, 100, "• Ships") + text(80, 112, "• Ada")) == "- Ships\n   - Ada"
