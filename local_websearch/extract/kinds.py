@@ -15,7 +15,9 @@ _OFFICE_TYPE = re.compile(
     r"|oasis\.opendocument\.(text|spreadsheet|presentation).*))"
 )
 # A type that says nothing, or that names a binary format and so is wrong about any text.
-_VAGUE_TYPE = re.compile(rf"|(application|binary)/octet-stream|application/(pdf|(x-)?gzip)|{_OFFICE_TYPE.pattern}")
+_VAGUE_TYPE = re.compile(
+    rf"|binary/octet-stream|application/(x-)?(octet-stream|(force-)?download|binary|pdf|gzip)|{_OFFICE_TYPE.pattern}"
+)
 _TEXT_TYPE = re.compile(
     r"text/.+|.+\+(json|xml|yaml)"
     r"|application/(x-)?(csv|json|jsonl|ndjson|xml|javascript|ecmascript|typescript|yaml|toml|sh|shellscript|sql|graphql"
@@ -23,7 +25,13 @@ _TEXT_TYPE = re.compile(
 )
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head|body|!--)", re.I)
 _JSON_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
-_NOTEBOOK_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat(_minor)?)"\s*:')
+_ARRAY_START = re.compile(rb'(\xef\xbb\xbf)?\s*(\[\s*)++("[^"\n]*"|-?[\d.]+)\s*,')
+_NOTEBOOK_START = re.compile(
+    rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|nbformat(_minor)?|metadata"\s*:.*"(kernelspec|language_info))"\s*:', re.S
+)
+# Three names or more, and the separator between them.
+_COLUMN_NAMES = re.compile(rb'"?[A-Za-z][^,;\t|]{0,40}([,;\t|])(?:"?[A-Za-z][^,;\t|]{0,40}(?:\1|$)){2,}+')
+_FEWEST_RECORDS = 5
 _FEED_START = re.compile(
     rb"[\s\xef\xbb\xbf\xfe\xff]*+(?:(?:<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^>]*+>)\s*+)*+"
     rb"<(rss[\s>]|(\w+:)?feed\s[^>]*atom|rdf:RDF[^>]*purl\.org/rss)",
@@ -103,15 +111,24 @@ def _binary_kind(body: bytes, media_type: str, name: str) -> Kind:
     return "office" if not is_archive and any(part in body for part in _OFFICE_PARTS.get(body[:4], ())) else "binary"
 
 
+def _is_delimited(start: bytes) -> bool:
+    """A spreadsheet's text, saved as .txt or sent from an address with no name."""
+    # The last line may be cut short.
+    lines = start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").splitlines()[:-1]
+    if len(lines) < _FEWEST_RECORDS or not (names := _COLUMN_NAMES.fullmatch(lines[0])):
+        return False
+    return len({re.sub(rb'"[^"]*"', b"", line).count(names[1]) for line in lines}) == 1
+
+
 def _text_kind(body: bytes, media_type: str, name: str) -> Kind:
     start = body[:_SNIFFED]
     is_vague = bool(_VAGUE_TYPE.fullmatch(media_type))
     if _FEED_START.match(start.replace(b"\0", b"")):
         return "feed"
-    is_json = bool(_JSON_START.match(start))
+    is_json = bool(_JSON_START.match(start) or (_ARRAY_START.match(start) and body[-64:].rstrip().endswith(b"]")))
     if (is_html_type(media_type) and not is_json) or (is_vague and _HTML_START.match(start)):
         return "html"
-    is_open = is_vague or media_type == "text/plain" or is_html_type(media_type)
+    is_open = is_vague or media_type == "text/plain" or is_html_type(media_type) or (is_json and "script" in media_type)
     named = _matching(_TEXT_NAMES, name)
     kind = (named or ("json" if is_json else None)) if is_open else _matching(_TEXT_TYPES, media_type)
     if kind == "json" and (named == "notebook" or (_NOTEBOOK_START.match(start) and b'"nbformat"' in body)):
@@ -119,6 +136,8 @@ def _text_kind(body: bytes, media_type: str, name: str) -> Kind:
     # Asked for Markdown, some sites send it as plain text at the page's own address.
     if is_open and not kind and re.fullmatch(r"[^.]*(\.html?)?", name) and re.match(rb"\s*(# \S|---\r?\n)", start):
         return "markdown"
+    if is_open and kind in (None, "text") and _is_delimited(start):
+        return "csv"
     return kind or ("csv" if media_type == "application/vnd.ms-excel" else "text")
 
 
@@ -127,6 +146,9 @@ def kind_of(body: bytes, media_type: str, charset: str | None, path: str) -> Kin
     is_vague = bool(_VAGUE_TYPE.fullmatch(media_type))
     if start.lstrip().startswith(b"%PDF-") or (is_vague and b"\n%PDF-" in start[:1024]):
         return "pdf"
+    # Word saves and opens RTF under its own name and type.
+    if start.startswith(b"{\\rtf") and (_OFFICE_TYPE.fullmatch(media_type) or _OFFICE_NAME.fullmatch(name)):
+        return "office"
     if start.startswith((_ZIP, _COMPOUND_FILE, _GZIP)) or looks_binary(body, charset):
         return _binary_kind(body, media_type, name)
     return _text_kind(body, media_type, name) if is_vague or is_text_type(media_type) else "binary"

@@ -19,7 +19,8 @@ def start_of(body: Body) -> Body:
 
 
 def as_sent(body: Body, *, with_scripts: bool) -> Document:
-    if is_html_type(body.media_type):
+    is_json = body.kind in ("json", "notebook")
+    if is_html_type(body.media_type) and not is_json:
         from local_websearch.extract.html.page import without_scripts
 
         page = start_of(body).page
@@ -28,4 +29,4 @@ def as_sent(body: Body, *, with_scripts: bool) -> Document:
     text = decode(body.data, body.charset)
     if body.kind == "markdown":
         return markdown_document(text)
-    return Document(text, is_markdown=False, is_json=body.kind in ("json", "notebook"))
+    return Document(text, is_markdown=False, is_json=is_json)

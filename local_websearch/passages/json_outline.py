@@ -13,6 +13,7 @@ from local_websearch.passages.json_text import JsonText, Value, fragment_to
 from local_websearch.text import byte_size, counted, cut_to_bytes, quoted
 
 _MOST_LINES, _MOST_ITEMS, _MOST_KEYS, _KEYS_COMPARED = 150, 3, 40, 5000
+_MOST_ENVELOPES, _ENVELOPE_KEYS = 6, 8
 _SCALARS = {'"': "string", "t": "boolean", "f": "boolean", "n": "null"}
 
 
@@ -37,17 +38,25 @@ def _branch(source: JsonText, value: Value, base: list[str]) -> Branch:
     return Branch(f"{fragment_to(base + value.path)} {_kind(source, value)}, {value.size}", value.size, keys)
 
 
+def _outlined(source: JsonText, value: Value, depth: int = 0) -> list[Value]:
+    """The largest members. An envelope such as `data`, which holds nearly all under a few keys, is opened too."""
+    members = islice(source.members(value), _MOST_ITEMS if source.is_array(value) else None)
+    largest = nlargest(_MOST_LINES, members, lambda each: each.size)
+    for inner in largest[: depth < _MOST_ENVELOPES]:
+        if inner.size > 0.8 * value.size and not source.is_array(inner) and source.count(inner) <= _ENVELOPE_KEYS:
+            inside = _outlined(source, inner, depth + 1)
+            return [*(inside or [inner]), *largest[1:]]
+    return largest
+
+
 class JsonOutline:
     """The slow work is done here, so that `lines` is cheap."""
 
     def __init__(self, source: JsonText, base: list[str]) -> None:
         root = source.root
-        members = source.members(root)
-        largest = nlargest(
-            _MOST_LINES, islice(members, _MOST_ITEMS if source.is_array(root) else None), lambda m: m.size
-        )
+        outlined = sorted(_outlined(source, root), key=lambda each: each.start)
         self._top = f"{fragment_to(base)} {_kind(source, root)}, {root.size}"
-        self._branches = [_branch(source, each, base) for each in sorted(largest, key=lambda each: each.start)]
+        self._branches = [_branch(source, each, base) for each in outlined]
 
     def lines(self, max_bytes: int) -> list[str]:
         """The largest members that fit, with their own keys in the room that is left."""

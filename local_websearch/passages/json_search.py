@@ -84,12 +84,18 @@ def focus_values(source: JsonText, query: str) -> list[Hit]:
     return [Hit(value, []) for value in _outermost(sorted(named, key=lambda each: len(each.path)) or relevant)]
 
 
+def _as_dotnet(found: re.Match[str]) -> str:
+    if (text := found[0]) == "\\\\":
+        return text
+    return "\\u" + (text[2:] or f"{ord(text[-1]):04x}").upper()
+
+
 def _spellings(query: str) -> list[str]:
-    """As JSON may write it."""
-    escaped = json.dumps(query)[1:-1]
-    return list(
-        dict.fromkeys([query, json.dumps(query, ensure_ascii=False)[1:-1], escaped, escaped.replace("/", "\\/")])
-    )
+    """As JSON's writers have it: plain, in ASCII, and by the habits of PHP, of Go and Rails, and of .NET."""
+    plain, in_ascii = (json.dumps(query, ensure_ascii=is_ascii)[1:-1] for is_ascii in (False, True))
+    go = re.sub("[<>&]", lambda char: f"\\u{ord(char[0]):04x}", plain)
+    dotnet = re.sub(r"""[<>&'+`]|\\["\\]|\\u\w{4}""", _as_dotnet, in_ascii)
+    return list(dict.fromkeys([query, plain, in_ascii, in_ascii.replace("/", "\\/"), go, dotnet]))
 
 
 def _finding(structure: Structure, query: str, mode: FindMode) -> Finding:

@@ -155,3 +155,19 @@ def test_every_value_is_located_however_the_window_cuts_it(data, indent):
         patch.setattr(json_text, "_WINDOW", 8)
         source = JsonText(json.dumps(data, indent=indent))
         assert rebuilt(source.root) == data
+
+
+@pytest.mark.parametrize("written", [r'"R\u0026D \u003cé\u003e"', r'"R\u0026D \u003C\u00E9\u003E"'], ids=["Go", ".NET"])
+def test_find_knows_how_other_writers_escape(site, written):
+    url = site.add("/", Reply(f'{{"log": "{"calm " * 50}", "name": {written}}}', type="application/json"))
+    assert fetch(url, find_text=["R&D <é>"], find_mode="exact").content == written
+
+
+def test_the_outline_opens_an_envelope(site):
+    url = site.add("/", Reply(json.dumps({"data": {"port": {"ships": SHIPS}}, "ok": True}), type="application/json"))
+    assert re.search(r"^#/data/port/ships array of 900 items, \d+: id name cargo\n#/ok ", fetch(url).text, re.M)
+
+
+def test_web_get_points_into_json_that_is_labelled_html(site):
+    url = site.add("/", Reply('{"a": "<script>1</script>"}', type="text/html"))
+    assert tool("web_get", url=f"{url}#/a").content == '"<script>1</script>"'
