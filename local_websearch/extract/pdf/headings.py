@@ -155,6 +155,12 @@ def _set_levels(headings: Sequence[Block], body: Type) -> None:
     for style in sorted(marked, reverse=True):
         level = marked[style].most_common(1)[0][0] if marked[style] else level + 1
         levels[style] = 1 if style > largest_marked > (0, False) else level
+    # A reference may set each entry's `Usage` and `Examples` larger than the name that its bookmark points to.
+    uses = Counter(_style(heading.lines[-1]) for heading in printed)
+    bookmarked = Counter(heading.level for heading in headings if heading.level)
+    for style in (style for style in marked if not marked[style]):
+        below_rarer = [depth + 1 for depth, count in bookmarked.items() if 2 * count < uses[style]]
+        levels[style] = max([levels[style], *below_rarer])
     for heading in printed:
         if not heading.level:
             numbered = _NUMBERED.match(heading.title)

@@ -16,7 +16,7 @@ from local_websearch.extract.pdf.headings import find_headings
 from local_websearch.extract.pdf.lines import UNSPACED, Frame, Line, Page, Rule, Run, Type, lines_of
 from local_websearch.extract.pdf.listings import adopt_line_numbers
 from local_websearch.extract.pdf.prose import continues
-from local_websearch.extract.pdf.tables import aligned_tables, borders_of, ruled_tables
+from local_websearch.extract.pdf.tables import aligned_tables, borders_of, last_row, ruled_tables
 from local_websearch.programs.pdf import Pdf, PdfPage
 
 # TeX's older fonts draw an accent and its letter apart.
@@ -166,6 +166,11 @@ def _texts(block: Block, row: int) -> list[list[str]]:
 
 def _join(above: Block, below: Block, body: Type) -> bool:
     """Adds the first block of a frame to the last of the one before, if it is the rest of it."""
+    is_lone_line = above.kind == "table" and below.kind == "prose" and len(below.lines) == 1
+    if is_lone_line and (row := last_row(above, below.lines[0])):
+        above.rows.append(row)
+        above.lines += below.lines
+        return True
     if above.kind != below.kind or above.kind == "heading":
         return False
     if above.kind == "prose" and not continues(above.lines, below.lines[0], body):

@@ -165,3 +165,18 @@ def aligned_tables(lines: Sequence[Line], *, with_header: bool = False) -> list[
                 tables.append(table)
         first = stop
     return tables
+
+
+def last_row(table: Block, line: Line) -> Row | None:
+    """A row that is alone on the next page shows no columns of its own, but lies under the table's."""
+    shift = line.frame.left - table.lines[-1].frame.left
+    cells: list[list[Line]] = [[] for _ in table.rows[0].cells]
+    columns = {place: cell[0].frame for row in table.rows[-5:] for place, cell in enumerate(row.cells) if cell}
+    for part in map(Line, line.cells):
+        left, right = part.left - shift, part.right - shift
+        above = [place for place, column in columns.items() if left < column.right and column.left < right]
+        if len(above) != 1 or cells[above[0]]:
+            return None
+        cells[above[0]].append(part)
+        part.frame = line.frame
+    return Row(line.frame.page.number, cells) if _is_row(line) and not line.is_bold else None

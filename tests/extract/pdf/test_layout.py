@@ -300,3 +300,17 @@ def test_letters_that_are_spaced_out_round_a_space_are_parted():
 
 def test_a_list_is_nested_by_less_than_an_em():
     assert markdown(text(72, 100, "• Ships") + text(80, 112, "• Ada")) == "- Ships\n   - Ada"
+
+
+def test_a_row_alone_on_the_next_page_keeps_its_columns():
+    first = paragraph(100) + grid(600, [FEES[0], FEES[1], FEES[3]])
+    assert "| Outer | 100 |\n| Bo | | 7 |\n" in markdown(first, grid(200, FEES[2:3], head="roman") + paragraph(240))
+
+
+def test_headings_that_fill_a_bookmarked_entry_are_below_it_though_larger():
+    parts = [
+        text(72, 140 + 80 * n, name, "bold", 12) + paragraph(160 + 80 * n)
+        for n, name in enumerate(["Use", "Fees", "Tides"])
+    ]
+    found = document(text(72, 100, "berth") + [each for part in parts for each in part], bookmarks=[("berth", 1)])
+    assert headings(found) == ["# berth", "## Use", "## Fees", "## Tides"]
