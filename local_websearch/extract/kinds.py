@@ -80,6 +80,12 @@ def is_html_type(media_type: str) -> bool:
     return media_type in _HTML_TYPES
 
 
+def is_document_type(media_type: str) -> bool:
+    # Windows gives a CSV file Excel's type.
+    is_office = _OFFICE_TYPE.fullmatch(media_type) and media_type != "application/vnd.ms-excel"
+    return bool(is_office) or media_type == "application/pdf"
+
+
 def looks_binary(body: bytes, charset: str | None) -> bool:
     if body.startswith(_UTF16_MARKS) or (charset or "").lower().startswith("utf-16"):
         return False

@@ -9,7 +9,7 @@ from local_websearch.deadline import Deadline
 from local_websearch.errors import UnreadableError
 from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document, ExtractOptions, check_size
-from local_websearch.extract.kinds import Kind
+from local_websearch.extract.kinds import Kind, is_document_type
 from local_websearch.programs.trafilatura import Options, Trafilatura
 
 
@@ -96,6 +96,8 @@ def _read(job: Job) -> Document:
         document = recorded_links(document, body.url)
     elif body.kind != "html":
         document.notices += _unmet_options(document, options)
+    if body.kind == "text" and is_document_type(body.media_type):
+        document.notices.append("This is not the PDF or Office file that its type declares, so it is shown as text.")
     if options.format == "text" and document.is_markdown:
         from local_websearch.extract.plain import as_text
 

@@ -1,6 +1,7 @@
 import gzip
 import io
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -80,12 +81,25 @@ def encrypted_zip():
     return bytes(data)
 
 
+def with_part(package, name, content):
+    buffer = io.BytesIO(package)
+    with zipfile.ZipFile(buffer, "a") as archive:
+        archive.writestr(name, content)
+    return buffer.getvalue()
+
+
 BAD_FILES = {
     "cut": (lambda: samples.word()[:300], "a.docx", "unreadable", "damaged or cut short"),
     "noise": (lambda: bytes(range(256)) * 9, "a.xlsx", "unreadable", "damaged"),
     "locked zip": (encrypted_zip, "a.docx", "unreadable", "encrypted"),
     "locked": (lambda: b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "a", "unreadable", "encrypted"),
     "zip bomb": (lambda: samples.word(padding=101 << 20), "a.docx", "too_large", "100 MB"),
+    "one bad sheet": (
+        lambda: with_part(samples.excel(), "xl/worksheets/b.xml", "<row"),
+        "a.xlsx",
+        "unreadable",
+        "b.xml",
+    ),
     "no text": (lambda: samples.word(""), "a.docx", "unreadable", "no text"),
     "gzip bomb": (lambda: gzip.compress(b"a" * (11 << 20), 1), "a.gz", "too_large", "10 MB"),
     "cut gzip": (lambda: gzip.compress(b"words " * 99)[:-9], "a.txt.gz", "unreadable", "damaged or cut short"),
@@ -171,3 +185,8 @@ def test_text_that_does_not_parse_is_shown_as_text_with_a_note(site, body, name)
 )
 def test_web_get_gives_data_as_sent(site, body, media_type):
     assert tool("web_get", url=site.add("/", Reply(body, type=media_type))).content == body
+
+
+@pytest.mark.parametrize("media_type", ["application/pdf", WORD])
+def test_text_in_place_of_a_document_has_a_note(site, media_type):
+    assert "shown as text" in fetch(site.add("/", Reply("No such file.", type=media_type))).text
