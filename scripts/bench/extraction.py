@@ -1,8 +1,8 @@
-"""Score the HTML reader beside trafilatura on a WCXB folder.
+"""Score the HTML reader beside trafilatura on WCXB and on trafilatura's multilingual set.
 
-    python -m scripts.bench.extraction WCXB/dev [--sites held-out --model FILE] [--work DIR]
+    python -m scripts.bench.extraction WCXB/dev MULTILINGUAL [--sites held-out --model FILE] [--work DIR]
 
-Needs the `bench` extra. WCXB is by Murrough Foley, under CC BY 4.0.
+Needs the `bench` extra.
 """
 
 import argparse
@@ -10,8 +10,10 @@ import statistics
 import tempfile
 import textwrap
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import turbohtml
 from markdown_it import MarkdownIt
@@ -20,7 +22,9 @@ from local_websearch.errors import WebToolError
 from local_websearch.extract.document import ExtractOptions
 from local_websearch.extract.html import Page, read_page
 from local_websearch.extract.html.choose import model
-from scripts.training.wcxb import Sample, f1, load_samples, opinions, run_trafilatura, word_bag
+from scripts.training.pages import SavedPage, opinions, run_trafilatura
+from scripts.training.snippets import Found, found_in, load_snippet_samples, precision_and_recall
+from scripts.training.wcxb import Sample, f1, load_samples, phrase_precision_and_recall, word_bag
 
 # With raw HTML off, `Vec<T>` in prose stays text.
 MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
@@ -28,13 +32,21 @@ MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethr
 IN_TRUTH = 0.95
 
 
+class Reading(NamedTuple):
+    text: str
+    markdown: str = ""
+    seconds: float | None = None
+
+
 @dataclass
 class Score:
     sample: Sample
     f1: float
+    recall: float
+    phrases: tuple[float, float]
     code_blocks: int
     intact: int
-    seconds: float | None = None
+    seconds: float | None
 
 
 def rendered_text(markdown: str) -> str:
@@ -62,65 +74,107 @@ def true_code_blocks(sample: Sample) -> list[tuple[str, ...]]:
     return blocks
 
 
-def score(sample: Sample, text: str, markdown: str, seconds: float | None = None) -> Score:
-    fenced = {code_lines(token.content) for token in MARKDOWN.parse(markdown) if token.type == "fence"}
-    wanted = true_code_blocks(sample)
-    return Score(sample, f1(text, sample.truth), len(wanted), sum(block in fenced for block in wanted), seconds)
+def score(sample: Sample, reading: Reading) -> Score:
+    fenced = {code_lines(token.content) for token in MARKDOWN.parse(reading.markdown) if token.type == "fence"}
+    wanted, truth = true_code_blocks(sample), word_bag(sample.truth)
+    return Score(
+        sample,
+        f1(reading.text, sample.truth),
+        (word_bag(reading.text) & truth).total() / (truth.total() or 1),
+        phrase_precision_and_recall(reading.text, sample.truth),
+        len(wanted),
+        sum(block in fenced for block in wanted),
+        reading.seconds,
+    )
 
 
-def score_reader(sample: Sample, xml: str | None) -> Score:
+def read(sample: SavedPage, xml: str | None) -> Reading:
     body = sample.body()
     start = time.process_time()
     try:
-        markdown = read_page(Page(body, url=sample.url, charset="utf-8"), ExtractOptions(), lambda: xml).content
+        markdown = read_page(Page(body, url=sample.url, charset=sample.charset), ExtractOptions(), lambda: xml).content
     except WebToolError:
         markdown = ""
     seconds = time.process_time() - start
-    return score(sample, rendered_text(markdown), markdown, seconds)
+    return Reading(rendered_text(markdown), markdown, seconds)
 
 
-def report(scores: dict[str, list[Score]]) -> None:
-    def row(label: str, cells: list[str]) -> None:
-        print(f"| {label} | {' | '.join(cells)} |")
+def readings(
+    samples: Sequence[SavedPage], chosen: Sequence[SavedPage], work: Path, sites: str
+) -> dict[str, list[Reading]]:
+    """Of the chosen samples. The opinions are on all of them, since the trainer shares those."""
+    xml = opinions(samples, work)
+    markdowns, texts = (
+        run_trafilatura(
+            ((sample.name, sample.body()) for sample in chosen), (*flags, "--no-comments"), work / sites / name
+        )
+        for name, flags in (("markdown", ["--markdown"]), ("txt", []))
+    )
+    return {
+        "trafilatura": [Reading(texts.get(each.name, ""), markdowns.get(each.name, "")) for each in chosen],
+        "reader": [read(each, xml.get(each.name)) for each in chosen],
+        "reader, `fast`": [read(each, None) for each in chosen],
+    }
+
+
+def row(label: str, cells: list[str]) -> None:
+    print(f"| {label} | {' | '.join(cells)} |")
+
+
+def f_score(precision: float, recall: float) -> str:
+    return f"{2 * precision * recall / (precision + recall):.3f} ({precision:.2f}, {recall:.2f})"
+
+
+def report(scores: dict[str, list[Score]], snippets: dict[str, list[Found]]) -> None:
+    def of_type(page_type: str | None) -> list[list[Score]]:
+        return [[each for each in own if page_type in (None, each.sample.page_type)] for own in scores.values()]
 
     row("", list(scores))
     row("---", ["---"] * len(scores))
-    samples = [each.sample for each in next(iter(scores.values()))]
-    for page_type in (None, *sorted({sample.page_type for sample in samples})):
-        parts = [[each.f1 for each in own if page_type in (None, each.sample.page_type)] for own in scores.values()]
-        row(f"F1, {page_type or 'all'} ({len(parts[0])} pages)", [f"{statistics.mean(part):.3f}" for part in parts])
-    row("Pages under 0.5", [str(sum(each.f1 < 0.5 for each in own)) for own in scores.values()])
+    for page_type in (None, *sorted({each.sample.page_type for each in of_type(None)[0]})):
+        parts = of_type(page_type)
+        means = [statistics.mean(each.f1 for each in part) for part in parts]
+        row(f"F1, {page_type or 'all'} ({len(parts[0])} pages)", [f"{mean:.3f}" for mean in means])
+    for page_type in ("documentation", "forum"):
+        row(
+            f"Recall, {page_type}",
+            [f"{statistics.mean(each.recall for each in own):.3f}" for own in of_type(page_type)],
+        )
+    by_phrases = [zip(*(each.phrases for each in own), strict=True) for own in of_type("article")]
+    row("Articles, by runs of four words", [f_score(*map(statistics.mean, columns)) for columns in by_phrases])
+    count = len(next(iter(snippets.values())))
+    row(f"Multilingual ({count} pages)", [f_score(*precision_and_recall(own)) for own in snippets.values()])
     code = [(sum(each.intact for each in own), sum(each.code_blocks for each in own)) for own in scores.values()]
     row("Code blocks intact", [f"{intact} of {total}" for intact, total in code])
     times = [[1000 * each.seconds for each in own if each.seconds is not None] for own in scores.values()]
-    for label, summary in (("median", statistics.median), ("mean", statistics.mean)):
-        row(f"CPU ms a page, {label}", [f"{summary(own):.0f}" if own else "" for own in times])
+    row("CPU ms, median page", [f"{statistics.median(own):.0f}" if own else "" for own in times])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, help="holds html/ and ground-truth/")
+    parser.add_argument("wcxb", type=Path, help="holds html/ and ground-truth/")
+    parser.add_argument("multilingual", type=Path, help="holds multilingual/ and multilingual.json")
     parser.add_argument("--sites", choices=("all", "tuning", "held-out"), default="all")
     parser.add_argument("--work", type=Path, help="keep trafilatura's output here, and reuse it on the next run")
     parser.add_argument("--model", type=Path, default=model.MODEL_PATH, help="from train_reader.py --tuning-only")
     arguments = parser.parse_args()
     model.MODEL_PATH = arguments.model
-    samples = load_samples(arguments.folder)
+
+    def is_chosen(sample: SavedPage) -> bool:
+        return arguments.sites == "all" or sample.held_out is (arguments.sites == "held-out")
+
+    wcxb, multilingual = load_samples(arguments.wcxb), load_snippet_samples(arguments.multilingual)
+    with_text, with_snippets = list(filter(is_chosen, wcxb)), list(filter(is_chosen, multilingual))
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.work or Path(scratch)
-        xml = opinions(samples, work)
-        pages = ((sample.name, sample.body()) for sample in samples)
-        markdowns = run_trafilatura(pages, ("--markdown", "--no-comments"), work / "markdown")
-        pages = ((sample.name, sample.body()) for sample in samples)
-        texts = run_trafilatura(pages, ("--no-comments",), work / "txt")
-    if arguments.sites != "all":
-        samples = [sample for sample in samples if sample.held_out == (arguments.sites == "held-out")]
+        of_wcxb = readings(wcxb, with_text, work / "wcxb", arguments.sites)
+        of_multilingual = readings(multilingual, with_snippets, work / "multilingual", arguments.sites)
     report(
+        {name: list(map(score, with_text, own)) for name, own in of_wcxb.items()},
         {
-            "trafilatura": [score(each, texts.get(each.name, ""), markdowns.get(each.name, "")) for each in samples],
-            "reader": [score_reader(each, xml.get(each.name)) for each in samples],
-            "reader, `fast`": [score_reader(each, None) for each in samples],
-        }
+            name: list(map(found_in, (each.text for each in own), with_snippets))
+            for name, own in of_multilingual.items()
+        },
     )
 
 

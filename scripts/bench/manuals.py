@@ -22,7 +22,8 @@ from local_websearch.errors import WebToolError
 from local_websearch.extract.document import ExtractOptions, Markup
 from local_websearch.extract.html import Page, read_page
 from scripts.bench.extraction import code_lines
-from scripts.training.wcxb import XML_FLAGS, run_trafilatura, word_bag
+from scripts.training.pages import XML_FLAGS, run_trafilatura
+from scripts.training.wcxb import word_bag
 
 BLOCKS = "p, div, li, dt, dd, td, th, pre, br, h1, h2, h3, h4, h5, h6, section, blockquote, caption, text, sup, sub"
 GENERATORS_MARKS = re.compile(

@@ -1,6 +1,6 @@
-"""Train the HTML reader's model on a WCXB folder, and write it into the package.
+"""Train the HTML reader's model on WCXB and trafilatura's multilingual set, and write it into the package.
 
-    python -m scripts.training.train_reader WCXB/dev --work DIR [--tuning-only]
+    python -m scripts.training.train_reader WCXB/dev MULTILINGUAL --work DIR [--tuning-only]
 
 Needs the `train` extra. Whatever one stage hands to the next is predicted for sites that the stage never saw,
 so the next stage learns how far to trust it on new sites.
@@ -10,9 +10,11 @@ import argparse
 import json
 import tempfile
 import zlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,26 +24,35 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from local_websearch.extract.document import ExtractOptions
-from local_websearch.extract.html.choose.features import Features, words_of
-from local_websearch.extract.html.choose.model import LEAF_SCALE, LEAF_ZERO, MODEL_PATH, Model, Tree, predict
-from local_websearch.extract.html.dom import Role
+from local_websearch.extract.html.choose.features import Features
+from local_websearch.extract.html.choose.model import (
+    LEAF_SCALE,
+    LEAF_ZERO,
+    MODEL_PATH,
+    MOST_TREES,
+    Model,
+    Tree,
+    predict,
+)
+from local_websearch.extract.html.dom import Role, words_of
 from local_websearch.extract.html.reader import lay_out
 from local_websearch.extract.html.shells import ScriptSigns
-from local_websearch.extract.html.split.blocks import Block
-from scripts.training.wcxb import Sample, load_samples, opinions
+from scripts.training.labels import from_snippets, from_text
+from scripts.training.pages import SavedPage, opinions
+from scripts.training.snippets import SnippetSample, load_snippet_samples
+from scripts.training.wcxb import Sample, load_samples
 
 Fitted = TypeVar("Fitted")
 
 FOLDS = 5
-PHRASE = 4
 # A term must be in use on this many sites, so that no weight belongs to one site.
 FEWEST_SITES = {"names": 10, "words": 20}
 REGULARISATION = {"names": 0.02, "words": 0.2}
-TREES = {"first": 100, "second": 200}
+TREES = {"first": 140, "second": MOST_TREES}
 BOOSTING = {
     "loss_function": "CrossEntropy",
-    "depth": 6,
-    "rsm": 0.3,
+    "depth": 8,
+    "rsm": 0.1,
     "border_count": 32,
     "l2_leaf_reg": 200,
     "leaf_estimation_iterations": 1,
@@ -55,66 +66,37 @@ TOTAL_STEP = 14
 LIGHT = 0.8
 
 
-@dataclass
+@dataclass(eq=False)
 class Example:
-    sample: Sample
+    sample: SavedPage
     features: Features
     votes: bytes
     labels: list[float]
     weights: list[float]
     columns: list[bytes]
 
+    @cached_property
+    def site(self) -> str:
+        return self.sample.site
+
     @property
     def fold(self) -> int:
-        return zlib.crc32(self.sample.site[::-1].encode()) % FOLDS
+        return zlib.crc32(self.site[::-1].encode()) % FOLDS
 
 
-def phrases(words: list[str]) -> list[tuple[str, ...]]:
-    return [tuple(words[start : start + PHRASE]) for start in range(len(words) - PHRASE + 1)]
-
-
-def label_blocks(blocks: list[Block], truth: str) -> list[float]:
-    """The share of each block's words that lie in a phrase or a whole line of the truth, each of those used once."""
-    unused = Counter(phrases(words_of(truth)))
-    lines = Counter(tuple(words_of(line)) for line in truth.splitlines())
-    words = [words_of(block.text) for block in blocks]
-    stream = [word for own in words for word in own]
-    everywhere = phrases(stream)
-    in_truth = [phrase in unused for phrase in everywhere]
-    # Of a phrase's copies on the page, those amid other true phrases are the ones that the truth means.
-    support = np.convolve([*in_truth, 0], np.ones(81))[40:]
-    covered = np.zeros(len(stream))
-    for start in sorted(np.flatnonzero(in_truth), key=lambda start: -support[start] // 20):
-        if unused[everywhere[start]]:
-            unused[everywhere[start]] -= 1
-            covered[start : start + PHRASE] = 1
-    ends = np.cumsum([len(own) for own in words])
-    labels = [float(covered[end - len(own) : end].mean()) if own else 0.0 for own, end in zip(words, ends, strict=True)]
-    lines.subtract(tuple(own) for own, label in zip(words, labels, strict=True) if label > 0.5)
-    for number, own in enumerate(words):
-        if 0 < len(own) < PHRASE and labels[number] <= 0.5 and lines[tuple(own)] > 0:
-            lines[tuple(own)] -= 1
-            labels[number] = 1.0
-    return labels
-
-
-def make_example(sample: Sample, xml: str | None) -> Example | None:
+def make_example(sample: Sample | SnippetSample, xml: str | None) -> Example | None:
     page = sample.page()
     ScriptSigns.of(page.body)
     layout = lay_out(page, ExtractOptions())
-    if not layout.blocks or not sample.truth:
+    if not layout.blocks or (isinstance(sample, Sample) and not sample.truth):
         return None
     features = Features(layout, page)
-    labels = label_blocks(layout.blocks, sample.truth)
-    # A block weighs what it can change its page's F1 by. Rules, not the model, decide on posts and comments.
-    page_words = len(words_of(sample.truth)) + 150
-    weights = [
-        0.0
-        if block.box.region not in (None, Role.FOOTNOTE)
-        else 100 * min((len(words_of(block.text)) + 2) / page_words, 0.15)
-        for block in layout.blocks
-    ]
-    return Example(sample, features, features.votes(xml or ""), labels, weights, list(features.of_structure()))
+    votes = features.votes(xml or "")
+    labels = from_text(features, sample) if isinstance(sample, Sample) else from_snippets(features, votes, sample)
+    # Rules, not the model, decide on posts and comments.
+    pairs = zip(labels.weights, layout.blocks, strict=True)
+    weights = [weight * (block.box.region in (None, Role.FOOTNOTE)) for weight, block in pairs]
+    return Example(sample, features, votes, labels.values, weights, list(features.of_structure()))
 
 
 def name_rows(example: Example) -> Iterator[dict[str, float]]:
@@ -125,21 +107,36 @@ def word_rows(example: Example) -> Iterator[dict[str, float]]:
     return (dict.fromkeys(words, (len(set(words)) or 1) ** -0.5) for words in example.features.words)
 
 
-def fit_terms(examples: list[Example], kind: str) -> dict[str, float]:
+def term_fitter(examples: list[Example], kind: str) -> Callable[[list[Example]], dict[str, float]]:
+    """The matrix is built once, for the fits on all parts of the examples."""
     rows_of = name_rows if kind == "names" else word_rows
-    sites = defaultdict(set)
-    rows = []
-    for example in examples:
-        own = list(rows_of(example))
-        rows += own
-        for term in set().union(*own):
-            sites[term].add(example.sample.site)
-    vectorizer = DictVectorizer().fit([{term: 1 for term, users in sites.items() if len(users) >= FEWEST_SITES[kind]}])
     labels, weights = targets(examples)
-    fitted = LogisticRegression(C=REGULARISATION[kind], max_iter=300)
-    fitted.fit(vectorizer.transform(rows), labels > 0.5, sample_weight=weights)
-    pairs = zip(vectorizer.feature_names_, fitted.coef_[0], strict=True)
-    return {term: round(float(weight), 2) for term, weight in pairs if abs(weight) >= 0.02}
+    chosen, weights = sampled(weights)
+    terms = {example: set().union(*rows_of(example)) for example in examples}
+
+    def common_terms(part: list[Example]) -> set[str]:
+        uses = {(term, example.site) for example in part for term in terms[example]}
+        return {term for term, sites in Counter(term for term, _ in uses).items() if sites >= FEWEST_SITES[kind]}
+
+    vectorizer = DictVectorizer().fit([dict.fromkeys(common_terms(examples), 1)])
+    matrix = vectorizer.transform(compress(chain.from_iterable(map(rows_of, examples)), chosen))
+
+    def fit(part: list[Example]) -> dict[str, float]:
+        members, names = set(part), sorted(common_terms(part))
+        rows = np.concatenate([[example in members] * len(example.labels) for example in examples])[chosen]
+        fitted = LogisticRegression(C=REGULARISATION[kind], max_iter=300)
+        own = matrix[rows][:, [vectorizer.vocabulary_[name] for name in names]]
+        fitted.fit(own, labels[chosen][rows] > 0.5, sample_weight=weights[rows])
+        pairs = zip(names, fitted.coef_[0], strict=True)
+        return {term: round(float(weight), 2) for term, weight in pairs if abs(weight) >= 0.02}
+
+    return fit
+
+
+def sampled(weights: Any) -> tuple[Any, Any]:
+    """Which rows to use, and their weights."""
+    rows = np.random.default_rng(0).random(len(weights)) < weights / LIGHT
+    return rows, np.maximum(weights[rows], LIGHT)
 
 
 def targets(examples: list[Example]) -> tuple[Any, Any]:
@@ -149,9 +146,9 @@ def targets(examples: list[Example]) -> tuple[Any, Any]:
 def fit_forest(examples: list[Example], size: int) -> list[Tree]:
     matrix = np.vstack([np.frombuffer(b"".join(e.columns), np.uint8).reshape(len(e.columns), -1).T for e in examples])
     labels, weights = targets(examples)
-    rows = np.random.default_rng(0).random(len(weights)) < weights / LIGHT
+    rows, weights = sampled(weights)
     booster = CatBoostClassifier(iterations=size, learning_rate=TOTAL_STEP / size, **BOOSTING)
-    booster.fit(matrix[rows], labels[rows], sample_weight=np.maximum(weights[rows], LIGHT))
+    booster.fit(matrix[rows], labels[rows], sample_weight=weights)
     with tempfile.NamedTemporaryFile() as file:
         booster.save_model(file.name, format="json")
         return [export(tree) for tree in json.loads(Path(file.name).read_bytes())["oblivious_trees"]]
@@ -174,19 +171,27 @@ def out_of_fold(examples: list[Example], fit: Callable[[list[Example]], Fitted])
     return ((example, fits[example.fold]) for example in examples)
 
 
-def fit_vocabulary(examples: list[Example]) -> tuple[dict[str, float], dict[str, float]]:
-    return fit_terms(examples, "names"), fit_terms(examples, "words")
+def discount_overshoot(example: Example, verdicts: bytes) -> None:
+    """Where far more looks like content than the truth holds, F1 is low whatever becomes of any one block."""
+    if isinstance(example.sample, Sample):
+        true = len(words_of(example.sample.truth)) + 150
+        pairs = zip(example.features.blocks, verdicts, strict=True)
+        likely = sum(len(words_of(block.text)) * verdict / 100 for block, verdict in pairs) + 150
+        factor = min(1.0, 2 * true / (true + likely)) ** 1.5
+        example.weights = [weight * factor for weight in example.weights]
 
 
 def train(examples: list[Example]) -> Model:
-    names, words = fit_vocabulary(examples)
-    for example, vocabulary in out_of_fold(examples, fit_vocabulary):
+    fit_names, fit_words = term_fitter(examples, "names"), term_fitter(examples, "words")
+    names, words = fit_names(examples), fit_words(examples)
+    for example, vocabulary in out_of_fold(examples, lambda part: (fit_names(part), fit_words(part))):
         example.columns += example.features.of_vocabulary(*vocabulary)
     first = fit_forest(examples, TREES["first"])
     verdicts = []
     for example, forest in out_of_fold(examples, lambda part: fit_forest(part, TREES["first"])):
         verdicts.append(predict(forest, example.columns))
         example.columns += example.features.of_verdicts(verdicts[-1])
+        discount_overshoot(example, verdicts[-1])
     alone = fit_forest(examples, TREES["second"])
     for example, verdict in zip(examples, verdicts, strict=True):
         example.columns += example.features.of_opinion(example.votes, verdict)
@@ -195,13 +200,15 @@ def train(examples: list[Example]) -> Model:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, help="holds html/ and ground-truth/")
+    parser.add_argument("wcxb", type=Path, help="holds html/ and ground-truth/")
+    parser.add_argument("multilingual", type=Path, help="holds multilingual/ and multilingual.json")
     parser.add_argument("--work", type=Path, required=True, help="where trafilatura's output is kept between runs")
     parser.add_argument("--tuning-only", action="store_true", help="leave out the held-out sites, to measure on them")
     parser.add_argument("--output", type=Path, default=MODEL_PATH)
     arguments = parser.parse_args()
-    samples = load_samples(arguments.folder)
-    xml = opinions(samples, arguments.work)
+    wcxb, multilingual = load_samples(arguments.wcxb), load_snippet_samples(arguments.multilingual)
+    xml = opinions(wcxb, arguments.work / "wcxb") | opinions(multilingual, arguments.work / "multilingual")
+    samples: list[Sample | SnippetSample] = [*wcxb, *multilingual]
     chosen = (sample for sample in samples if not (arguments.tuning_only and sample.held_out))
     examples = [example for sample in chosen if (example := make_example(sample, xml.get(sample.name)))]
     arguments.output.write_text(json.dumps(train(examples), separators=(",", ":")) + "\n")

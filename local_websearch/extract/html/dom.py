@@ -1,5 +1,6 @@
 """Small helpers over turbohtml's tree, and the roles with which passes mark it for the splitter."""
 
+import re
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
@@ -10,6 +11,7 @@ from local_websearch.deadline import paced
 ROLE_ATTRIBUTE = "data-reader-role"
 INVISIBLE = " \t\n\u200b\ufeff\xa0"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_WORD = re.compile(r"\w+")
 
 
 class Role(StrEnum):
@@ -40,6 +42,10 @@ def new(tag: str, *children: Node | str) -> Element:
 
 def squeeze(text: str) -> str:
     return " ".join(text.split())
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 def class_of(element: Element) -> str:

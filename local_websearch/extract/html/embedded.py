@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from local_websearch.deadline import paced
+from local_websearch.deadline import checkpoint, paced
 
 _DATA_ATTRIBUTES = ("data-preloaded", "data-page", "data-props", "data-react-props", "data-state", "props")
 _HOLDERS = ", ".join(['script:not([src], [type*="ld+json" i])', *(f"[{name}]" for name in _DATA_ATTRIBUTES)])
 _SHORTEST_DATA = 200
-_LONGEST_SEARCHED = 2_000_000
+_LONGEST_SEARCHED = 1_000_000
 # Twelve words with nothing between them that code would have; or as much in a script that has no spaces.
 _PROSE = re.compile(r"(?<!\w)(?:[^\W_]{1,30}+[,.;:!?'’-]{0,2} ?){12,}+|[\u3001-\u9fff，]{30,}+")
 _ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
@@ -31,7 +31,8 @@ class Embedded:
         self._holders = (body.parent or body).select(_HOLDERS)
 
     def _texts(self) -> Iterator[str]:
-        for holder in paced(self._holders):
+        for holder in self._holders:
+            checkpoint()
             texts = [holder.text] if holder.tag == "script" else [holder.attr(name) or "" for name in _DATA_ATTRIBUTES]
             yield from (text for text in texts if len(text) > _SHORTEST_DATA)
 

@@ -50,6 +50,11 @@ class Page:
             types.update(_JSON_LD_TYPE.findall(script.text))
         return frozenset(types)
 
+    @property
+    def description(self) -> str:
+        meta = self.tree.select_one('meta:is([name=description i], [property="og:description"])[content]')
+        return (meta.attr("content") or "")[:1000] if meta else ""
+
     @cached_property
     def source(self) -> str:
         return self.decode(self._bytes)

@@ -86,7 +86,7 @@ def _content(page: Page, layout: Layout, options: ExtractOptions, opinion: Calla
         return kept
     is_a_book = len(layout.blocks) > _MOST_BLOCKS_TO_JUDGE
     chances = outside_landmarks(layout) if is_a_book else judge(Features(layout, page), opinion)
-    return choose(layout, chances, comments=options.include_comments)
+    return choose(page, layout, chances, comments=options.include_comments)
 
 
 def _read_selection(page: Page, options: ExtractOptions, is_shell: Callable[[Layout], bool]) -> Document:

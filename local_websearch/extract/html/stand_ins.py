@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from local_websearch.deadline import paced
-from local_websearch.extract.html.choose.features import words_of
+from local_websearch.extract.html.dom import words_of
 from local_websearch.extract.html.embedded import Embedded
 from local_websearch.extract.html.json_ld import declared_content
 from local_websearch.extract.html.page import Page

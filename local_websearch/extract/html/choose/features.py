@@ -11,18 +11,33 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, chain, repeat
 
+from local_websearch.deadline import paced
+from local_websearch.extract.html.choose.headline import headline_of
+from local_websearch.extract.html.choose.link_kinds import links_in, site_of
 from local_websearch.extract.html.choose.scopes import Scopes
-from local_websearch.extract.html.dom import HEADINGS, Role
+from local_websearch.extract.html.dom import HEADINGS, Role, words_of
 from local_websearch.extract.html.page import Page
-from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout
+from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout, Mark, Style
 
-_WORD = re.compile(r"\w+")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 _PRICE = re.compile(r"[$€£¥₹] ?\d")
+_DIGIT = re.compile(r"\d")
+_CREDIT = re.compile(r"[©|/@»›→]")
 _XML_BLOCK_TAG = re.compile(r"</?(?:p|head|item|cell|row|quote|list|table|main|doc|lb)\b[^<>]*>")
 _XML_TAG = re.compile(r"<[^<>]*>")
 _SENTENCE_ENDS = tuple('.!?。！？…”"')
-_LANDMARKS = {"article": 1, "main": 2, "li": 4, "nav": 8, "footer": 8, "aside": 8, "header": 8, "form": 8}
+_LANDMARKS = {
+    "article": 1,
+    "main": 2,
+    "li": 4,
+    "nav": 8,
+    "footer": 8,
+    "aside": 8,
+    "header": 8,
+    "form": 8,
+    "figure": 16,
+    "blockquote": 32,
+}
 _PAGE_TYPES = (
     {"article"},
     {"Article", "NewsArticle", "BlogPosting", "TechArticle"},
@@ -33,10 +48,6 @@ _HEADING_LEVELS = {tag: level for level, tag in enumerate(HEADINGS, 1)}
 _size = partial(bisect, sorted({round(1.2**step) for step in range(90)}))
 # A block is judged by how it starts; the rest only costs time.
 _SAMPLE = 300
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
 
 
 def _sizes(counts: Iterable[int]) -> bytes:
@@ -62,6 +73,9 @@ class Features:
         self.samples = [block.text[:_SAMPLE] for block in self.blocks]
         self.words = [words_of(sample) for sample in self.samples]
         self.names = _names(layout.boxes)
+        site = site_of(page.url)
+        self.links = [links_in(block, site) for block in paced(self.blocks)]
+        self.headline = headline_of(self.blocks, page.title)
 
     def of_structure(self) -> Iterator[bytes]:
         blocks, scopes = self.blocks, self.scopes
@@ -85,7 +99,9 @@ class Features:
             [kind == Kind.HEADING and link > 50 for kind, link in zip(kinds, linked, strict=True)]
         )
         yield from self._counts_in_containers([bool(_PRICE.search(sample, 0, 40)) for sample in self.samples])
-        yield from chain(self._of_text(), self._of_place(), self._of_page())
+        yield from chain(
+            self._of_text(), self._of_links(), self._of_place(), self._of_headline(sentences), self._of_page()
+        )
 
     def _counts_in_containers(self, flags: list[bool]) -> Iterator[bytes]:
         sums = list(accumulate(flags, initial=0))
@@ -98,11 +114,47 @@ class Features:
         yield bytes([2 * block.button_characters > len(block.text) for block in self.blocks])
         yield bytes([".?!:…".find(sample[-1:]) + 1 for sample in self.samples])
         yield bytes([100 * len(title.intersection(words)) // (len(words) or 1) for words in self.words])
+        described = set(words_of(self.page.description))
+        yield bytes([100 * len(described.intersection(words)) // (len(described) or 1) for words in self.words])
+        starts = [sample[:80] for sample in self.samples]
+        yield bytes([100 * len(_DIGIT.findall(start)) // (len(start) or 1) for start in starts])
+        yield bytes([start.isupper() for start in starts])
+        yield bytes([":" in start[:25] for start in starts])
+        yield bytes([_CREDIT.search(block.text[-60:]) is not None for block in self.blocks])
+        yield bytes(map(_opening_style, self.blocks))
         # How much of the block's vocabulary the rest of the page shares: teasers and notices are off its topic.
         terms = [{word for word in words if len(word) > 4} for words in self.words]
         common = {term for term, uses in Counter(chain.from_iterable(terms)).items() if uses > 2}
         topical = bytes([100 * len(own & common) // (len(own) or 1) for own in terms])
         yield from (topical, *self.scopes.averages(topical))
+
+    def _of_links(self) -> Iterator[bytes]:
+        yield _sizes([links.links for links in self.links])
+        yield bytes([links.target for links in self.links])
+        yield _sizes([len(links.label) for links in self.links])
+        yield _sizes([links.tail for links in self.links])
+        yield _sizes(
+            [block.linked_characters // (own.links or 1) for block, own in zip(self.blocks, self.links, strict=True)]
+        )
+
+    def _of_headline(self, sentences: bytes) -> Iterator[bytes]:
+        """The text follows its headline, in a box that holds both."""
+        headline, count, containers = self.headline, self.count, self.scopes.containers
+        if headline is None:
+            yield from repeat(bytes(count), 3)
+        else:
+            yield bytes([128 + max(-100, min(100, number - headline)) for number in range(count)])
+            passed = list(accumulate(map(bool, sentences), initial=0))
+            yield bytes([128 + max(-100, min(100, before - passed[headline])) for before in passed[:-1]])
+            shared = bytearray(count)
+            holders = (box for box in self.layout.boxes if box.start <= headline < box.end)
+            for start, end in {(box.start, box.end): None for box in holders}:
+                share = 100 * (passed[end] - passed[start]) // (passed[-1] or 1)
+                shared[start:end] = bytes([share]) * (end - start)
+            yield bytes(shared)
+        yield from containers.columns(
+            [headline is not None and start <= headline < end for start, end in containers.distinct]
+        )
 
     def _of_place(self) -> Iterator[bytes]:
         blocks, scopes, count, containers = self.blocks, self.scopes, self.count, self.scopes.containers
@@ -113,17 +165,17 @@ class Features:
         for box in self.layout.boxes:
             landmarks[box] = landmarks[box.parent] | _LANDMARKS.get(box.tag, 0)
         inside = [landmarks[block.box] for block in blocks]
-        for bit in (1, 2, 4, 8):
+        for bit in (1, 2, 4, 8, 16, 32):
             yield bytes([flags & bit for flags in inside])
         yield bytes([100 * number // count for number in range(count)])
         yield bytes([100 * before // scopes.reach[-1] for before in scopes.reach[:-1]])
-        title = levels.find(1)
-        yield (
-            bytes([128 + max(-100, min(100, number - title)) for number in range(count)])
-            if title >= 0
-            else bytes(count)
-        )
-        yield from containers.columns([start <= title < end for start, end in containers.distinct])
+        # A short text beside a picture is its caption, or a teaser.
+        near = [block.box.parent or block.box for block in blocks]
+        pictured = {box: box.end - box.start < 5 and box.element.select_one("img") is not None for box in set(near)}
+        yield bytes(map(pictured.__getitem__, near))
+        guess = self.page.tree.main_content()
+        main = next((box for box in self.layout.boxes if box.element == guess), self.layout.boxes[0])
+        yield bytes(main.start) + b"\1" * (main.end - main.start) + b"\2" * (count - main.end)
         yield from containers.columns(_sizes([end - start for start, end in containers.distinct]))
         yield from containers.columns(
             _sizes([scopes.reach[end] - scopes.reach[start] for start, end in containers.distinct])
@@ -196,6 +248,13 @@ class Features:
         core = holders[-1] if holders else self.layout.boxes[0]
         yield bytes(core.start) + b"\1" * (core.end - core.start) + b"\2" * (self.count - core.end)
         yield bytes([_size(sums[-1] // 100) // 2]) * self.count
+        # The body's blocks are marked up alike, so those that are not are asides within it.
+        likely = scopes.sum_by_path(
+            [weight * (verdict > 50) for weight, verdict in zip(scopes.weights, verdicts, strict=True)]
+        )
+        total = sum(likely) or 1
+        yield bytes([100 * likely[path] // total for path in scopes.paths])
+        yield from (verdicts[2:] + bytes(min(2, self.count)), bytes(min(2, self.count)) + verdicts[:-2])
 
     def of_opinion(self, votes: bytes, verdicts: bytes) -> Iterator[bytes]:
         yield from self.of_verdicts(votes)
@@ -211,7 +270,7 @@ class Features:
         # Hashes take a fraction of the memory of the phrases.
         phrases: set[int] = set()
         tail: list[str] = []
-        for words in map(words_of, filter(str.strip, text.split("\0"))):
+        for words in map(words_of, filter(str.strip, paced(text.split("\0")))):
             if len(words) < 4:
                 whole_lines.add(tuple(words))
             tail = tail[-2:] + words
@@ -222,6 +281,11 @@ class Features:
             else 100 * (bool(words) and tuple(words) in whole_lines)
             for words in self.words
         )
+
+
+def _opening_style(block: Block) -> int:
+    first = block.pieces[0] if block.pieces else ""
+    return 0 if isinstance(first, str) else first.style + 20 * (block.pieces[-1] == Mark(Style.END))
 
 
 def _phrase_hashes(words: Sequence[str]) -> Iterator[int]:
@@ -237,7 +301,7 @@ def _names(boxes: list[Box]) -> dict[Box, frozenset[str]]:
     """The tag of each box, and the words in its class, id and ARIA role."""
     known: dict[str, frozenset[str]] = {}
     names = {boxes[0]: frozenset[str]()}
-    for box in boxes[1:]:
+    for box in paced(boxes[1:]):
         attr = box.element.attr
         written = f"{box.tag} {attr('id', '')} {attr('role', '')} {attr('itemprop', '')} {attr('class', '')}"[:200]
         if attr("aria-hidden") == "true":

@@ -6,18 +6,23 @@ the second when trafilatura has no opinion.
 """
 
 import json
+import struct
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import chain, islice
 from math import exp
 from pathlib import Path
 from typing import TypedDict
 
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.html.choose.features import Features
 
 MODEL_PATH = Path(__file__).with_name("model.json")
 # A leaf is one byte: its log-odds times the scale, plus the zero.
 LEAF_SCALE = 400
 LEAF_ZERO = 128
+# So that the sum of a forest's leaves fits in two bytes.
+MOST_TREES = 256
 
 
 class Tree(TypedDict):
@@ -46,7 +51,7 @@ def load_model() -> Model:
 def judge(features: Features, opinion: Callable[[], str | None]) -> bytes:
     """For each block, the chance in percent that it is main content."""
     model = load_model()
-    columns = [*features.of_structure(), *features.of_vocabulary(model["names"], model["words"])]
+    columns = [*paced(features.of_structure()), *paced(features.of_vocabulary(model["names"], model["words"]))]
     first = predict(model["first"], columns)
     columns += features.of_verdicts(first)
     xml = opinion()
@@ -57,16 +62,28 @@ def judge(features: Features, opinion: Callable[[], str | None]) -> bytes:
 
 def predict(forest: list[Tree], columns: Sequence[bytes]) -> bytes:
     """Each step treats all blocks at once, as bytes, which is many times faster than a loop over them."""
+    checkpoint()
     count = len(columns[0])
-    leaves = []
+    every_other = int.from_bytes(b"\xff\0" * count, "little")
+    # Each block's sum takes two bytes, so the even and the odd blocks are summed apart.
+    even = odd = 0
     for tree in forest:
         # One byte for each block. Shifting moves every block's answers along within its own byte.
         numbers = 0
         for column, threshold in zip(tree["columns"], tree["thresholds"], strict=True):
             numbers = numbers << 1 | int.from_bytes(columns[column].translate(_is_above(threshold)))
-        leaves.append(numbers.to_bytes(count).translate(bytes.fromhex(tree["leaves"]).ljust(256)))
+        leaves = int.from_bytes(numbers.to_bytes(count).translate(_leaves(tree["leaves"])), "little")
+        even += leaves & every_other
+        odd += leaves >> 8 & every_other
+    halves = (struct.unpack(f"<{count}H", sums.to_bytes(2 * count, "little")) for sums in (even, odd))
+    totals = islice(chain.from_iterable(zip(*halves, strict=True)), count)
     zero = LEAF_ZERO * len(forest)
-    return bytes(int(100 / (1 + exp((zero - total) / LEAF_SCALE))) for total in map(sum, zip(*leaves, strict=True)))
+    return bytes([int(100 / (1 + exp((zero - total) / LEAF_SCALE))) for total in totals])
+
+
+@cache
+def _leaves(hexadecimal: str) -> bytes:
+    return bytes.fromhex(hexadecimal).ljust(256)
 
 
 @cache

@@ -82,8 +82,8 @@ def _opens_on_a_click(element: Element, controlled: set[str]) -> bool:
     code = _code_of(element)
     return bool(code) and any(
         neighbour.tag == element.tag and _code_of(neighbour) not in ("", code)
-        for axis in ("preceding-sibling::*[1]", "following-sibling::*[1]")
-        if isinstance(neighbour := element.xpath_one(axis), Element)
+        for siblings in (element.previous_siblings, element.next_siblings)
+        if (neighbour := next((node for node in siblings if isinstance(node, Element)), None))
     )
 
 

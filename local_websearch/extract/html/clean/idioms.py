@@ -25,6 +25,10 @@ _CONTROLS = (
     ".footnote-backref, .footnote-back, .reversefootnote, [data-footnote-backref], [role=doc-backlink]:not(.label *)"
 )
 _COPY_LABEL = re.compile(r"(?:(?:copy|copied!?|select all)(?: code| to clipboard| item path| link| page)?\s*)+", re.I)
+_CREDITS = (
+    ":is(figcaption, [class*=caption i]) :is(span, small, cite, em, i):is([class*=credit i], [class*=copyright i], "
+    "[class*=source i], [itemprop^=copyright])"
+)
 _SIGNATURES = ".sig, .code-header, .member-signature, .tsd-signature, .memproto, .api-signature"
 # texinfo, old and new, and DocBook.
 _DEFINITION_LINES = (
@@ -63,6 +67,12 @@ def restore_paragraphs(body: Element) -> None:
     """Some MDX renderers write a paragraph as a span."""
     for span in paced(body.select("span[data-as=p]")):
         span.tag = "p"
+
+
+def part_credits(body: Element) -> None:
+    """A picture's credit becomes a block of its own, to be judged apart from the caption."""
+    for credit in paced(body.select(_CREDITS)):
+        credit.tag = "div"
 
 
 def mark_signatures(body: Element) -> None:

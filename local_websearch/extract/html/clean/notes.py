@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from turbohtml import Element, Text
 
-from local_websearch.deadline import paced
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.html.dom import Role, child_elements, class_of, mark, new, outermost, parents, squeeze
 
 _FOOTNOTE_LINKS = (
@@ -52,6 +52,7 @@ def lift_sidenotes(body: Element) -> None:
 
 
 def _is_sidenote(element: Element) -> bool:
+    checkpoint()
     before = (node.text.strip() for node in islice(element.previous_siblings, 6))
     wrapped = (node.text.strip() for node in islice((element.parent or element).previous_siblings, 2))
     is_wrapped = isinstance(element.parent, Element) and element.parent.tag in ("span", "sup", "label")

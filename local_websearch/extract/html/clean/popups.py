@@ -5,7 +5,7 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from local_websearch.deadline import paced
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.html.dom import child_elements, class_of
 
 _NAMED = "[class*=tip i], [class*=pop i], [class*=hover i], [class*=hint i], [class*=twoslash]"
@@ -22,7 +22,7 @@ _LONGEST_POPUP = 3000
 
 
 def drop_popups(body: Element) -> None:
-    for element in paced(body.select(_NAMED)):
+    for element in body.select(_NAMED):
         if _is_popup(element):
             element.extract()
     for element in paced(body.select("pre :is([style*=absolute], .absolute), span > span[style*=absolute]")):
@@ -31,6 +31,7 @@ def drop_popups(body: Element) -> None:
 
 
 def _is_popup(element: Element) -> bool:
+    checkpoint()
     name, parent = class_of(element), element.parent
     if not isinstance(parent, Element) or not _is_in_a_line(element, parent):
         return False

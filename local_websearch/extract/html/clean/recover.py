@@ -1,14 +1,21 @@
 """Put content where a browser would have put it."""
 
+import re
+from itertools import pairwise
+
 from turbohtml import Comment, Element, Node
 
 from local_websearch.deadline import paced
-from local_websearch.extract.html.dom import new
+from local_websearch.extract.html.dom import class_of, new
 
 # The renderer recurses, so the tree must stay well short of Python's recursion limit.
 _MAX_DEPTH = 200
 _AT_MAX_DEPTH = "/".join(["*"] * _MAX_DEPTH)
 _KEPT_AT_ANY_DEPTH = frozenset({"pre", "code", "a", "img", "br", "p", "h1", "h2", "h3", "h4", "h5", "h6"})
+_IN_ITS_LIKE = "(.//div | .//section | .//article)[@class = ../@class]"
+_SHORTEST_CHAIN = 8
+# These nest on purpose.
+_REPLY_NAME = re.compile("comment|repl|thread|child|quote", re.I)
 _INLINE = frozenset({"span", "b", "i", "em", "strong", "font", "u", "small"})
 
 
@@ -47,6 +54,19 @@ def _drop_placeholder(slot: Element) -> None:
 def open_shadow_roots(body: Element) -> None:
     for template in paced(body.select("template[shadowrootmode]")):
         template.replace_with(*(node for fragment in template.children for node in fragment.children))
+
+
+def close_unclosed_entries(body: Element) -> None:
+    """Entries that lack their end tag parse as a chain, each inside the last. They were meant to be siblings."""
+    inner = {entry.parent: entry for entry in paced(body.xpath_iter(_IN_ITS_LIKE)) if isinstance(entry, Element)}
+    for first in paced(inner.keys() - set(inner.values())):
+        chain = [first]
+        while chain[-1] in inner:
+            chain.append(inner[chain[-1]])
+        if isinstance(first, Element) and len(chain) >= _SHORTEST_CHAIN and not _REPLY_NAME.search(class_of(first)):
+            for outer, entry in pairwise(chain):
+                if isinstance(outer, Element) and isinstance(entry, Element):
+                    outer.insert_after(entry, *entry.next_siblings)
 
 
 def limit_depth(body: Element) -> None:

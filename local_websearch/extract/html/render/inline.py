@@ -92,7 +92,7 @@ def _joined(pieces: list[str | Mark]) -> list[str | Mark]:
     joined: list[str | Mark] = []
     opened: list[Mark] = []
     closed = None
-    for piece in pieces:
+    for piece in paced(pieces):
         last, closed = closed, None
         if isinstance(piece, str) or piece.style in (Style.LITERAL, Style.IMAGE, Style.BREAK):
             joined.append(piece)

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import takewhile
 
+from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract import markup
 from local_websearch.extract.document import Document, Markup
 from local_websearch.extract.html.clean.code import language_of
@@ -24,26 +25,27 @@ def render(layout: Layout, kept: list[bool], links: Links, title: str = "") -> D
     for number, block in enumerate(layout.blocks):
         if kept[number]:
             offsets[number], ends[number] = writer.write(block), writer.out.length
-    for terms, end in definitions(layout, kept):
+    for terms, end in paced(definitions(layout, kept)):
         for number in terms:
             writer.out.cover(Markup.TERM, offsets[number], ends[number])
         writer.out.cover(Markup.DEFINITION, offsets[terms[0]], ends[end])
-    for first, last in named_items(layout, kept):
+    for first, last in paced(named_items(layout, kept)):
         writer.out.cover(Markup.DEFINITION, offsets[first], ends[last])
-    for name, offset in sorted([*_anchors(layout, offsets), *writer.row_anchors], key=lambda anchor: anchor[1]):
+    for name, offset in paced(sorted([*_anchors(layout, offsets), *writer.row_anchors], key=lambda anchor: anchor[1])):
         # GitHub prefixes the ids in user content, and a script sends the bare fragment there.
         writer.out.anchors.setdefault(name.removeprefix("user-content-"), offset)
         writer.out.anchors.setdefault(name, offset)
+    checkpoint()
     return writer.out.document(title)
 
 
 def _anchors(layout: Layout, offsets: dict[int, int]) -> Iterator[tuple[str, int]]:
     """At one offset, the innermost element's id comes first, and inline ones last."""
     numbers = [*offsets, len(layout.blocks)]
-    for box in reversed(layout.boxes):
+    for box in paced(reversed(layout.boxes)):
         if (name := box.element.attr("id")) and (first := numbers[bisect_left(numbers, box.start)]) < box.end:
             yield name, offsets[first]
-    for number, offset in offsets.items():
+    for number, offset in paced(offsets.items()):
         for name in layout.blocks[number].ids:
             yield name, offset
 
@@ -113,13 +115,13 @@ class _Writer:
         return "\n" + _quote_marks("".join(map(_margin, shared)).rstrip()) + "\n"
 
     def write_table(self, rows: list[TableRow]) -> int:
-        rows = [row for row in rows if any(row.cells)]
-        columns = sorted({number for row in rows for number, cell in enumerate(row.cells) if cell})
+        rows = [row for row in paced(rows) if any(row.cells)]
+        columns = sorted({number for row in paced(rows) for number, cell in enumerate(row.cells) if cell})
         headers = list(takewhile(lambda row: row.is_header, rows[: min(len(rows) - 1, 4)]))
         # A header across the whole table is its title.
         titles = [row for row in headers if len(columns) > 1 and all(cell is row.cells[0] for cell in row.cells)]
         captions = [self.out.write(markup.prose(self.cell(row.cells[0]))) for row in titles]
-        names = [self.column_name([row for row in headers if row not in titles], column) for column in columns]
+        names = [self.column_name([row for row in headers if row not in titles], column) for column in paced(columns)]
         start = self.out.write(markup.table_head(names))
         self.row_anchors += ((name, start) for row in headers for name in row.ids)
         # A wide row must not make every other row wide; GFM fills short rows out.
@@ -127,7 +129,9 @@ class _Writer:
         above: list[list[Block]] = []
         for row in rows[len(headers) :]:
             own = columns if padded else takewhile(len(row.cells).__gt__, columns)
-            offset = self.out.write(markup.table_row([self.slot(row.cells, above, column) for column in own]), "\n")
+            offset = self.out.write(
+                markup.table_row([self.slot(row.cells, above, column) for column in paced(own)]), "\n"
+            )
             self.row_anchors += ((name, offset) for name in row.ids)
             above = row.cells
         self.out.cover(Markup.TABLE, start, self.out.length)
@@ -156,7 +160,7 @@ class _Writer:
 
     def cell(self, blocks: list[Block]) -> str:
         lines = []
-        for block in blocks:
+        for block in paced(blocks) if len(blocks) > 1 else blocks:
             if block.kind is Kind.TEXT:
                 text = inline_markdown(block.pieces, self.links)
             else:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from turbohtml import Element
 
+from local_websearch.deadline import paced
+from local_websearch.extract.html.dom import parents
+
 
 class Kind(IntEnum):
     TEXT = auto()
@@ -86,9 +89,10 @@ class Layout:
 
     def unframed(self) -> list[Block]:
         """Without the navigation, sidebars and footer that a site draws round any page."""
+        root = self.boxes[0].element
+        # One that is never closed holds the content too.
+        holders = set(parents(landmark)) if (landmark := root.select_one("main") or root.select_one("h1")) else set()
         framed: dict[Box | None, bool] = {None: False}
-        for box in self.boxes:
-            # One that is never closed holds the content too.
-            is_frame = box.tag in ("nav", "footer", "aside") and not box.element.select_one("main, h1")
-            framed[box] = framed[box.parent] or is_frame
+        for box in paced(self.boxes):
+            framed[box] = framed[box.parent] or (box.tag in ("nav", "footer", "aside") and box.element not in holders)
         return [block for block in self.blocks if not framed[block.box]]

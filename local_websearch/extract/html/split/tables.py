@@ -43,9 +43,9 @@ def holds_data(table: Element) -> bool:
         return any(len(row) > 1 for row in rows) or not table.select_one("p, div, ul, table")
     if len(rows) < 2 or table.select_one("table, h2, h3, form"):
         return False
-    if not any(sum(1 for cell in row if cell.text.strip()) > 1 for row in rows):
+    if not any(sum(1 for cell in row if cell.text.strip()) > 1 for row in paced(rows)):
         return False
-    return not any(_is_a_column_of_prose(cell) for row in rows for cell in row)
+    return not any(_is_a_column_of_prose(cell) for row in paced(rows) for cell in row)
 
 
 def _is_a_column_of_prose(cell: Element) -> bool:
@@ -59,7 +59,7 @@ def label_cells(table: Element) -> None:
         return
     labels = [squeeze(cell.text)[:100] if cell else "" for cell in rows[0].slots]
     labelled = set(rows[0].slots)
-    for row in rows[1:]:
+    for row in paced(rows[1:]):
         for label, cell in zip(labels, row.slots, strict=False):
             if label and cell and cell not in labelled and cell.text.strip():
                 labelled.add(cell)

@@ -1,9 +1,12 @@
 """What links, images and fragments point at."""
 
+from itertools import islice
+
 from turbohtml import Element
 
 from local_websearch.extract.html.dom import INVISIBLE
 
+_MOST_ANCHORS = 12
 _PERMALINK_TEXT = frozenset({"", "¶", "§", "#", "🔗", "↩", "↩︎", "^", "↑", "\uf0c1", "permalink", "link", "anchor"})
 
 
@@ -16,6 +19,14 @@ def is_permalink(link: Element) -> bool:
     if link.has_class("headerlink") and len(link.text) < 20:
         return True
     return link.text.strip(INVISIBLE).lower() in _PERMALINK_TEXT and not link.select_one("img")
+
+
+def is_trailing_anchor(link: Element) -> bool:
+    """Written before a heading, it ends up in the paragraph above when that is not closed. An index's has a class."""
+    if len(link) or link.attr("class") or not isinstance(link.parent, Element) or link.parent.tag != "p":
+        return False
+    after = list(islice(link.next_siblings, _MOST_ANCHORS))
+    return len(after) < _MOST_ANCHORS and not any(node.text.strip() for node in after)
 
 
 def image_source(image: Element) -> str:

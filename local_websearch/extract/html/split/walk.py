@@ -1,5 +1,7 @@
 """One walk over the cleaned tree, which cuts it into blocks."""
 
+from functools import cached_property
+
 from turbohtml import Element, Text
 
 from local_websearch.deadline import checkpoint, paced
@@ -7,7 +9,7 @@ from local_websearch.extract.html.clean.code import code_text
 from local_websearch.extract.html.dom import HEADINGS, INVISIBLE, ROLE_ATTRIBUTE, Role, small_number, squeeze
 from local_websearch.extract.html.split import tables
 from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout, Mark, Style, TableRow
-from local_websearch.extract.html.split.targets import ids_in, image_source, is_permalink
+from local_websearch.extract.html.split.targets import ids_in, image_source, is_permalink, is_trailing_anchor
 
 _BLOCK_TAGS = frozenset(HEADINGS).union(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
@@ -54,9 +56,14 @@ class _Splitter:
         self.links_open = self.buttons_open = 0
         self.next_number: dict[Box, int] = {}
         self.ids: list[str] = []
+        self.next_ids: list[str] = []
         self.pieces: list[str | Mark] = []
         self.texts: list[str] = []
         self.linked = self.buttoned = 0
+
+    @cached_property
+    def has_text(self) -> bool:
+        return bool(self.boxes[0].element.text.strip())
 
     def read_whole(self) -> None:
         self.read_children(self.box.element)
@@ -113,7 +120,7 @@ class _Splitter:
         self.linked = self.buttoned = 0
 
     def append(self, block: Block) -> None:
-        block.ids, self.ids = self.ids, []
+        block.ids, self.ids, self.next_ids = self.ids, self.next_ids, []
         self.blocks.append(block)
 
     def read_inline(self, element: Element, tag: str, role: str | None) -> None:
@@ -168,7 +175,8 @@ class _Splitter:
     def read_link(self, link: Element) -> None:
         checkpoint()
         if name := link.attr("name"):
-            self.ids.append(name)
+            is_for_next = self.texts and self.kind is Kind.TEXT and is_trailing_anchor(link)
+            (self.next_ids if is_for_next else self.ids).append(name)
         href = link.attr("href")
         if href is None:
             self.read_children(link)
@@ -205,7 +213,7 @@ class _Splitter:
             self.add(alt)
         elif self.images and image.attr("width") not in ("0", "1") and (source := image_source(image)):
             self.add("", Mark(Style.IMAGE, alt, source))
-        elif alt and self.is_cell and not self.links_open and not self.boxes[0].element.text.strip():
+        elif alt and self.is_cell and not self.links_open and not self.has_text:
             self.add(f"{alt} ")
 
     def read_box(self, element: Element, tag: str, role: str | None) -> None:
@@ -267,7 +275,7 @@ class _Splitter:
         """False if the table is to be read as ordinary boxes."""
         if self.is_cell or not tables.holds_data(table):
             return False
-        if any("\n" in code_text(pre) for pre in table.iter_elements("pre")):
+        if any("\n" in code_text(pre) for pre in paced(table.iter_elements("pre"))):
             tables.label_cells(table)
             return False
         if caption := table.select_one("caption"):
@@ -277,7 +285,7 @@ class _Splitter:
         rows = []
         for row in paced(tables.grid(table)):
             cells.update(
-                {cell: self.read_cell(cell) for cell in dict.fromkeys(row.slots) if cell and cell not in cells}
+                {cell: self.read_cell(cell) for cell in paced(dict.fromkeys(row.slots)) if cell and cell not in cells}
             )
             ids = [*filter(None, [row.element.attr("id")]), *ids_in(row.element)] if has_ids else []
             rows.append(TableRow(row.is_header, [cells[cell] for cell in row.slots], ids))
@@ -291,7 +299,7 @@ class _Splitter:
     def read_inner_row(self, row: Element) -> None:
         """GFM has no table within a cell, so each of its rows is one line."""
         self.on_one_line = True
-        for number, cell in enumerate(tables.cells_of(row)):
+        for number, cell in enumerate(paced(tables.cells_of(row))):
             self.add(" · " if number else "")
             self.read_inline(cell, cell.tag, None)
         self.end_block()
