@@ -47,19 +47,18 @@ def _steps(passage: Passage) -> list[Entry]:
 
 def place(passage: Passage, first: Passage | None, *, has_url: bool) -> str:
     """Its address and heading path, less what it shares with `first`, the first that is shown of its page."""
-    structure, steps = passage.structure, _steps(passage)
+    structure, steps, lineage = passage.structure, _steps(passage), passage.entry.lineage()
+    title = one_line(structure.document.title)
+    top = _title(structure, lineage[0]).rstrip("…") if lineage else ""
+    # The top heading is mostly the title again, give or take the site's name.
+    is_title = bool(top and title) and (top in title or title in top)
+    steps = [entry for entry in steps if not (is_title and entry is lineage[0])]
     said = first.entry.lineage() if first else []
     titles = [_title(structure, entry) for entry in steps if entry not in said]
-    if first:
-        titles = ["…", *titles] if titles and len(titles) < len(steps) else titles
-    else:
-        title = " ".join(structure.document.title[:300].split())
-        top = _title(structure, lineage[0]).rstrip("…") if (lineage := passage.entry.lineage()) else ""
-        # The top heading is mostly the title again, without the site's name.
-        if not (top and top in title):
-            titles = [one_line(title, _LONGEST_STEP), *titles] if title and has_url else titles
-        elif not has_url:
-            titles = titles[1:]
+    if titles and len(titles) < len(steps):
+        titles.insert(0, "…")
+    if has_url and title and not (is_title and lineage[0].start == passage.start):
+        titles.insert(0, one_line(min(top, title, key=len) if is_title else title, _LONGEST_STEP))
     titles = [titles[0], "…", *titles[2 - _MAX_STEPS :]] if len(titles) > _MAX_STEPS else titles
     address = shown_url(structure.url) * has_url + _fragment(passage)
     return " ".join(filter(None, [address, quoted(" > ".join(titles), 300) if titles else ""]))

@@ -1,7 +1,8 @@
 """A Document's sections and definitions: where each starts and ends, and which holds which."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from heapq import merge
@@ -13,7 +14,7 @@ from local_websearch.extract.document import Document, Markup, Span
 _START = attrgetter("start")
 _ADMONITIONS = frozenset({"note", "tip", "hint", "warning", "caution", "important", "attention", "danger"})
 _DEEPEST, _MOST_OVERLOADS = 12, 6
-_LONGEST_SIGNATURE = 1000
+_LONGEST_SIGNATURE = 500
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +45,9 @@ class Entries:
         self._document, self._spans, self._content = document, spans, document.content
         self.page = Entry(Markup.H1, 0, len(self._content))
         # Those with a heading or a term on lines of its own, by start.
-        self.blocks = list(merge(self._sections(), self._definitions(), self._signed_code(), key=_START))
+        recorded = [*self._sections(), *self._definitions()]
+        taken = {start for entry in recorded for start, _ in entry.labels}
+        self.blocks = sorted([*recorded, *self._anchored_terms(taken)], key=_START)
         self._nest()
 
     def _sections(self) -> Iterator[Entry]:
@@ -72,14 +75,18 @@ class Entries:
             if terms := self._terms(span):
                 yield Entry(Markup.DEFINITION, span.start, span.end, terms)
 
-    def _signed_code(self) -> Iterator[Entry]:
-        """A code block whose anchor is made of words on its first line is a signature, as in CMake's manual."""
-        anchors = {offset: name for name, offset in self._document.anchors.items()}
-        for span in paced(self._spans[Markup.CODE_BLOCK]):
-            if span.start in anchors and span.end - span.start < _LONGEST_SIGNATURE:
-                line = self._content[span.inner_start : span.inner_end].partition("\n")[0].lower()
-                if all(word in line for word in anchors[span.start].lower().split("-")):
-                    yield Entry(Markup.CODE_BLOCK, span.start, span.end, [(span.start, span.end)])
+    def _anchored_terms(self, taken: Container[int]) -> Iterator[Entry]:
+        """Code or bold text that opens a block, and has its anchor's words, as in CMake's and SQLite's manuals."""
+        anchors = {offset: name for name, offset in self._document.anchors.items() if offset not in taken}
+        openings = merge(*(self._spans[kind] for kind in (Markup.CODE_BLOCK, Markup.CODE, Markup.STYLE)), key=_START)
+        for span in paced(openings) if anchors else ():
+            start, is_code = span.start, span.kind is Markup.CODE_BLOCK
+            if start in anchors and (not start or self._content[start - 2 : start] == "\n\n"):
+                end = span.end if is_code else self._content.find("\n\n", start, start + _LONGEST_SIGNATURE)
+                line = self._content[span.inner_start : max(start, end)].partition("\n")[0].lower()
+                words = re.findall(r"[^\W_]+", anchors.pop(start)[-200:].lower())
+                if words and end - start < _LONGEST_SIGNATURE and all(word in line for word in words):
+                    yield Entry(Markup.CODE_BLOCK if is_code else Markup.DEFINITION, start, end, [(start, end)])
 
     def _nest(self) -> None:
         holders = [self.page]

@@ -31,6 +31,7 @@ _DECLARATION = re.compile(
 )
 # Part of the name, as in CMake's `string(REPLACE ...)`.
 _KEYWORDS = re.compile(r"[A-Z_]{2,}(?: [A-Z_]{2,})?\b")
+_STATEMENT = re.compile(r"([A-Z]{2,}) (?:\w+\.)?([a-z]\w*) ?[;=]")
 _NUMBERING = re.compile(r"^(?:\d+|[A-Z])(?:\.\d+)*\.\s+")
 _ITEM_LABEL = re.compile(
     rf"(?:[-*+>]|\d+[.)])?\s*((?:-[^\s:]+(?:[ =][A-Z_<\[][^\s:]*)?(?:,? +(?:[|/] |or )?)?)+|{_NAME})"
@@ -105,6 +106,9 @@ def label_names(label: str, *, is_heading: bool = False) -> Iterator[str]:
         return
     declared = [found[1].rstrip(":") for part in label.split(", ") if (found := _DECLARATION.match(part))]
     yield from declared
+    # A statement, such as `PRAGMA busy_timeout;`.
+    if statement := _STATEMENT.match(label):
+        yield f"{statement[1]}.{statement[2]}"
     if len(label) <= _LONGEST_NAME and label not in declared:
         yield label
 

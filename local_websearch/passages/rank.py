@@ -147,12 +147,12 @@ def signals(
     rarity = _rarity(counts, question, census)
     lengths = [each.body.count(" ") + 1 for each in found]
     own = [_PASSAGE.score(each, length, rarity) for each, length in paced(zip(counts, lengths, strict=True))]
-    if not (best := max(own, default=0)):
+    if not (best := max(own, default=0)) or not question.is_met():
         return
     referred, asks_for_history = _referred(found, own), bool(_ASKS_FOR_HISTORY.search(question.text))
     for index, each in enumerate(paced(found)):
         referrer = max([referred.get(name, 0) for name in each.names.split()], default=0)
-        if own[index] or referrer:
+        if (own[index] or referrer) and question.required <= counts[index].keys():
             follows = index and (found[index - 1].page, found[index - 1].end) == (each.page, each.start)
             leads = index + 1 < len(found) and (found[index + 1].page, found[index + 1].start) == (each.page, each.end)
             page = _added(dict(pages[each.page]), counter.label(each.path)[0], 3)

@@ -9,7 +9,7 @@ from local_websearch.passages.words import STOP_WORDS, parts, stem, token_terms,
 
 # What a synonym counts for; two of the question's words written as one; and one inside another, as in `copytree`.
 _SYNONYM_WEIGHT, _JOINED_WEIGHT, _COMPOUND_WEIGHT = 0.5, 0.8, 0.25
-_SHORTEST_PART = 4
+_SHORTEST_PART, _SHORTEST_SURE_PART = 4, 6
 # What a weak word of the question matters, and a part of an identifier, which is there whole as well.
 _LESSER_IMPORTANCE = 0.6
 
@@ -48,6 +48,11 @@ class Question(dict[str, list[tuple[str, float]]]):
         written = tokens(text)
         found = [term for token in written for term in _key_terms(token)]
         self.terms = list(dict.fromkeys(found or (term for token in written for term in token_terms(token))))
+        # A passage with only some words of a lone identifier is not about it.
+        name = written[0] if len(written) == 1 and len(parts(written[0])) > 1 else ""
+        self.required = set(self.terms).intersection(
+            map(stem, parts(name if name[:1].isdigit() else name.rpartition(".")[2]))
+        )
         self._lesser = _weak_terms().union(*(map(stem, each) for each in map(parts, written) if len(each) > 1))
         self._parts = [term for term in self.terms if len(term) >= _SHORTEST_PART]
         self._characters = set(filter(is_character, self.terms))
@@ -63,6 +68,12 @@ class Question(dict[str, list[tuple[str, float]]]):
 
     def importance(self, term: str) -> float:
         return _LESSER_IMPORTANCE if term in self._lesser else 1.0
+
+    def is_met(self) -> bool:
+        """Whether the terms that were looked up have its subject: more than a weak word, or a chance likeness."""
+        subject = set(self.terms) - _weak_terms() or set(self.terms)
+        found = (match for matches in self.values() for match in matches if match[0] in subject)
+        return any(weight > _COMPOUND_WEIGHT or len(term) >= _SHORTEST_SURE_PART for term, weight in found)
 
     def weights(self, term: str) -> list[tuple[str, float]]:
         return self[term]

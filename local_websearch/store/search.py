@@ -130,6 +130,10 @@ class Matches:
             )
             yield from islice(found, _MAX_NAMES)
 
+    def page(self, number: int) -> PageMatch:
+        """By the number that a candidate has."""
+        return self._pages[number]
+
     def __bool__(self) -> bool:
         return bool(self._defined or self._ranked)
 

@@ -1,18 +1,12 @@
-"""How often deep_search's keyless evidence pack holds the passage that answers a question.
+"""Part of the finding benchmark: how often deep_search's keyless evidence holds the passage that answers a question.
 
-    python -m scripts.bench.deep_search [--questions scripts/bench/deep_search_tuning.jsonl] [--misses]
-
-Needs Debian's python3.11-doc. The search engine is a SearXNG look-alike on loopback, which ranks pages with
-SQLite's BM25, returns only titles and URLs, and knows nothing of the answers. The questions are model-labelled.
-Tune on deep_search_tuning.jsonl only: deep_search_questions.jsonl is held out.
+The search engine is a SearXNG look-alike on loopback, which ranks the pages of Python's manual with SQLite's BM25,
+returns only titles and URLs, and knows nothing of the answers.
 """
 
 import json
 import re
 import sqlite3
-import statistics
-import time
-from collections import Counter
 from http.server import BaseHTTPRequestHandler
 from itertools import pairwise
 from pathlib import Path
@@ -22,11 +16,10 @@ from urllib.parse import parse_qs, urlsplit
 import turbohtml
 
 from local_websearch.passages.words import STOP_WORDS
-from local_websearch.tools.deep_search import DeepSearchRequest
-from scripts.bench.python_docs import arguments, configure, docs_site, letters, run, serving, share
+from scripts.bench.python_docs import Tally, letters, run, serving, shown
+from scripts.bench.rig import configure
 
-CAP = DeepSearchRequest.model_fields["max_chars"].default
-TARGET = 0.85
+QUESTIONS = {"held": "deep_search_questions.jsonl", "tune": "deep_search_tuning.jsonl"}
 # Lists of links, which web search engines leave out too.
 NOT_CONTENT = re.compile(r"genindex.*|py-modindex|contents|search")
 STRETCH_WORDS = 120
@@ -84,42 +77,10 @@ def search_engine(index: Index) -> type[BaseHTTPRequestHandler]:
     return Engine
 
 
-def holds(texts: list[str], fingerprints: list[str]) -> bool:
-    return any(letters(fingerprint) in letters(text) for text in texts for fingerprint in fingerprints)
-
-
-def main() -> int:
-    parser = arguments(__doc__)
-    parser.add_argument("--questions", type=Path, default=Path(__file__).with_name("deep_search_questions.jsonl"))
-    options = parser.parse_args()
-    questions = [json.loads(line) for line in options.questions.read_text().splitlines()]
-    docs, tally = options.docs.resolve(), Counter[str]()
-    seconds, sizes = [], []
-    with docs_site(options) as site, serving(search_engine(Index(docs, site))) as engine:
-        configure(search_providers="searxng", searxng_url=engine, search_cache_seconds=0)
-        for question in questions:
-            started = time.perf_counter()
-            result = run("deep_search", query=question["question"])
-            seconds.append(time.perf_counter() - started)
-            sizes.append(len(result.text))
-            urls = [source["url"] for source in result.details["sources"]]
-            pages = [run("web_fetch", url=f"{url}#top").content for url in urls]
-            outcomes = {
-                "Evidence pack": holds([result.text], question["fingerprints"]),
-                "Equal share of the cap, from each page's top": holds(
-                    [page[: CAP // len(pages)] for page in pages], question["fingerprints"]
-                ),
-                "Anywhere in the sources read (the ceiling)": holds(pages, question["fingerprints"]),
-            }
-            tally.update({name: int(outcome) for name, outcome in outcomes.items()})
-            if options.misses and not outcomes["Evidence pack"]:
-                cause = "ranking" if holds(pages, question["fingerprints"]) else "search"
-                print(f"Missed by {cause}: {question['question']} ({question['page']})")
-    for name, hits in tally.items():
-        print(f"{name}: {share(hits, len(questions))}")
-    print(f"Median call: {statistics.median(seconds):.1f} s, {statistics.median(sizes):.0f} characters")
-    return int(tally["Evidence pack"] < TARGET * len(questions))
-
-
-if __name__ == "__main__":
-    raise SystemExit(main())
+def measure_deep_search(docs: Path, site: str, split: str, tally: Tally) -> None:
+    with serving(search_engine(Index(docs, site))) as engine:
+        configure(search_providers="searxng", searxng_url=engine, search_cache_seconds=0, search_interval_ms=0)
+        for question in map(json.loads, Path(__file__).with_name(QUESTIONS[split]).read_text().splitlines()):
+            text = run("deep_search", query=question["question"]).text
+            is_hit = any(letters(phrase) in shown(text) for phrase in question["fingerprints"])
+            tally.add("deep_search", is_hit, text, question["question"])

@@ -1,15 +1,13 @@
-"""Debian's python3.11-doc on loopback, and the product set up to read it: what two benchmarks share."""
+"""Manuals on loopback, and counting what the product finds in them: what the benchmarks on them share."""
 
-import argparse
-import os
 import re
-import tempfile
+import statistics
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
+from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from typing import Any
 
 from local_websearch.call import Call, Result
@@ -24,39 +22,18 @@ class QuietFiles(SimpleHTTPRequestHandler):
         """A line for each request would bury the results."""
 
 
-def arguments(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--docs", type=Path, default=Path("/usr/share/doc/python3.11/html"))
-    parser.add_argument("--cache", type=Path, help="keep the product's cache here between runs; needs --port")
-    parser.add_argument("--port", type=int, default=0)
-    parser.add_argument("--misses", action="store_true", help="list what was missed")
-    return parser
+class _Server(ThreadingTCPServer):
+    """Not HTTPServer, whose look-up of its own name can take half a minute on macOS."""
+
+    daemon_threads = True
 
 
 @contextmanager
-def serving(handler: Callable[..., BaseHTTPRequestHandler], port: int = 0) -> Iterator[str]:
-    with ThreadingHTTPServer(("127.0.0.1", port), handler) as server:
+def serving(handler: Callable[..., BaseHTTPRequestHandler]) -> Iterator[str]:
+    with _Server(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
+        yield f"http://127.0.0.1:{server.server_address[1]}"
         server.shutdown()
-
-
-def configure(**settings: object) -> None:
-    os.environ.update({f"LOCAL_WEBSEARCH_{name.upper()}": str(value) for name, value in settings.items()})
-
-
-@contextmanager
-def docs_site(options: argparse.Namespace) -> Iterator[str]:
-    """The site's URL. The product has its default settings, no keys, and a folder of its own."""
-    files = partial(QuietFiles, directory=options.docs.resolve())
-    with tempfile.TemporaryDirectory() as folder, serving(files, options.port) as url:
-        for name in list(os.environ):
-            if re.fullmatch(r"LOCAL_WEBSEARCH_.*|ALIYUN_.*|.*_API_KEY|.*_proxy|XDG_.*|PI_.*", name, re.IGNORECASE):
-                del os.environ[name]
-        configure(allow_hosts=url, cache_dir=(options.cache or Path(folder)).resolve(), cache_fresh_seconds=10**6)
-        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = folder
-        os.chdir(folder)
-        yield url
 
 
 def run(tool: str, **parameters: object) -> Result:
@@ -68,5 +45,30 @@ def letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", Structure(markdown_document(text)).plain(0, len(text)).lower())
 
 
+def shown(text: str) -> str:
+    """The letters of a result's content. Its marker lines repeat queries and headings, which must not count."""
+    return letters(re.sub(r"(?m)^\[[0-9a-f]{6} .*", "", text.partition("follows]")[2]))
+
+
 def share(hits: int, total: int) -> str:
     return f"{hits}/{total} ({hits / total:.1%})"
+
+
+class Tally:
+    """Hits beside the characters of the whole result, header and labels included."""
+
+    def __init__(self, *, lists_misses: bool) -> None:
+        self._lists_misses = lists_misses
+        self._rows: dict[str, list[tuple[bool, int]]] = defaultdict(list)
+
+    def add(self, row: str, is_hit: bool, text: str, asked: str) -> None:
+        self._rows[row].append((is_hit, len(text)))
+        if self._lists_misses and not is_hit:
+            print(f"Missed, {row}: {asked}")
+
+    def __str__(self) -> str:
+        lines = ["| Call | Hits | Mean characters |", "|---|---|---|"]
+        for row, outcomes in self._rows.items():
+            hits, sizes = zip(*outcomes, strict=True)
+            lines.append(f"| {row} | {share(sum(hits), len(hits))} | {statistics.mean(sizes):,.0f} |")
+        return "\n".join(lines)

@@ -51,6 +51,10 @@ FUNCTIONS = html(
     + "</table>"
 )
 RELEASES = html("".join(f"<h3>2022-06-2{n} (3.39.{n})</h3><p>Patch{n} since 3.39.0.</p>" for n in (2, 1, 0)))
+ANCHORED = html(
+    "<p id='pragma_rope_mem'><b>PRAGMA rope_mem;</b></p><p>Memory.</p><p id='pragma_sync'><b>PRAGMA sync;</b></p>"
+    "<p>Waits.</p><pre id='replace'>string(REPLACE a)</pre><p>Swaps.</p><pre id='find'>string(FIND a)</pre>"
+)
 CHANGELOG = "# Changelog\n\n## [1.10.0] - May\n\nAfter 1.1.0.\n\n## v1.1.0\n\n### Fixed\n\n- One.\n\n## 1.0.1\n\nOld."
 README = f"""# Dock\n\n{MENTIONS}\n
 - `-s`, `--silent`: Small.
@@ -85,6 +89,7 @@ CHANGES = "Version 2.1.0\n  * Since 2.0.0.\n\nVersion 2.0.0 (April)\n  * Rewritt
 DOCUMENTS = {
     "options": OPTIONS,
     "functions": FUNCTIONS,
+    "anchored": ANCHORED,
     "releases": RELEASES,
     "changelog": scanned(CHANGELOG),
     "readme": scanned(README),
@@ -101,6 +106,8 @@ CASES = [
     ("options", "rope_mem", "`rope_mem` (`integer`)\n\nMemory."),
     ("options", "core.autoknot", "**core.autoKnot**\n\nDotted."),
     ("options", "Rope_New", "`Rope *Rope_New(size_t n)`\n\nMade."),
+    ("anchored", "rope_mem", "**PRAGMA rope_mem;**\n\nMemory."),
+    ("anchored", "string(REPLACE)", "```\nstring(REPLACE a)\n```\n\nSwaps."),
     ("releases", "3.39.0", "### 2022-06-20 (3.39.0)\n\nPatch0 since 3.39.0."),
     ("changelog", "1.1.0", "## v1.1.0\n\n### Fixed\n\n- One."),
     ("changelog", "v1.10.0", "## [1.10.0] - May\n\nAfter 1.1.0."),

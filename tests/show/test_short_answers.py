@@ -59,8 +59,9 @@ def test_a_definition_that_is_cut_says_where_it_goes_on(site):
     assert f"it goes on at offset={result.details['passages'][0]['end']}]" in result.text
 
 
-def test_a_miss_says_so_and_gives_the_outline(site):
-    text = fetch(site.add("/", manual()), focus="zeppelin").text
+@pytest.mark.parametrize("query", ["zeppelin", "how do I keep every zeppelin", "edge", "--cargo-zeppelin", "3.99.0"])
+def test_a_miss_says_so_and_gives_the_outline(site, query):
+    text = fetch(site.add("/", manual()), focus=query).text
     assert "No passage shares a word" in text
     assert "## Section 39" in text
     assert "Topic0x" not in text
