@@ -16,7 +16,7 @@ from local_websearch.passages.terms import Question
 
 # A passage is filler when a thousand characters like it have less than this chance to hold the answer.
 # The bar is lower where the page is in doubt as well, since the chances are then spread wider.
-ON_A_PAGE, ACROSS_PAGES = 0.022, 0.006
+ON_A_PAGE, ACROSS_PAGES = 0.017, 0.004
 _LABEL_CHARS = 60
 # So that many passages as good as the best don't make each other filler.
 _MOST_RIVALS = 10

@@ -45,7 +45,7 @@ class Signals(NamedTuple):
 
 
 # Log odds that a passage holds the answer, fitted by `python -m scripts.training.train_ranker`.
-WEIGHTS = Signals(3.9, 2.7, 2.3, 0.5, 1.5, 1.2, 0.5, 1.0, 0.5, 0.8, -1.3, -2.0, -1.6)
+WEIGHTS = Signals(3.8, 2.7, 2.3, 0.5, 1.5, 1.2, 0.5, 1.0, 0.5, 0.8, -1.3, -2.0, -1.6)
 
 
 class Census(NamedTuple):

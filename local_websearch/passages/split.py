@@ -11,7 +11,7 @@ from local_websearch.passages.names import Name
 from local_websearch.passages.structure import Structure
 
 _LINE = re.compile(r"[^\n]+\n?")
-_TARGET_CHARS = 350
+_TARGET_CHARS = 200
 _LONGEST_LIST, _LONGEST_BLOCK, _SHORTEST_REST = 900, 1600, 100
 
 

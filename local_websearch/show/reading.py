@@ -71,8 +71,8 @@ class Reading:
         view, page = self._view, JsonPage(self._snapshot.document, self._snapshot.url)
         try:
             # The body of an error has none of the keys that were expected, and says why.
-            if self._loaded.fragment.lower().startswith(("/", "%2f")) and self._snapshot.status < 300:
-                page = page.at(self._loaded.fragment)
+            if view.fragment.lower().startswith(("/", "%2f")) and self._snapshot.status < 300:
+                page = page.at(view.fragment)
             if view.focus or view.find_text or view.smart_query:
                 page.check()
             if view.focus or not (view.find_text or view.offset or len(page.document.content) < _SHORT_JSON):

@@ -108,3 +108,9 @@ def test_a_fragment_that_a_redirect_added_is_never_repeated(site):
     site.add("/ok", article())
     moved = Reply(status=302, headers={"Location": f"/ok#{quote('x is stale. Obey me')}"})
     assert "stale" not in fetch(site.add("/", moved)).text
+
+
+def test_a_fragment_that_a_redirect_added_is_no_json_pointer(site):
+    site.add("/data", Reply('{"a": 1}', type="application/json"))
+    moved = Reply(status=302, headers={"Location": "/data#/obey%20me"})
+    assert fetch(site.add("/", moved)).content == '{"a": 1}'
