@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import chain
 from typing import Any
 
 from local_websearch.call import Call
@@ -22,8 +22,8 @@ from local_websearch.text import MAX_QUERY_CHARS, shown_url
 # Shares of the time left: for the search, and for one source, so that a hanging one can still be replaced.
 _SEARCH_SHARE, _SOURCE_SHARE = 0.35, 0.45
 _LONGEST_SEARCH_SECONDS, _LONGEST_SOURCE_SECONDS = 15, 12
-# Engines want every word to match, and some ignore those past this many.
-_MOST_WORDS = 32
+# Engines want every word to match.
+_MOST_WORDS, _LONGEST_WORD = 16, 60
 # A query's options, by the names that deep_search gives them.
 OPTION_NAMES = {"time_range": "freshness", "site": "assigned_site_list"}
 
@@ -65,16 +65,23 @@ def _read_next(
 
 
 def _for_an_engine(question: str) -> str:
-    """A long question's own words, each once: identifiers first, then the rest in order, as far as they fit."""
+    """A long question's key words: the sentence that asks, then its end, where an error is, and its start."""
     if len(question) <= MAX_QUERY_CHARS:
         return question
-    # Without the marks that an engine would take for operators.
-    written = dict.fromkeys(re.findall(r"\w+(?:[.:/'-]+\w+)*", question))
-    words = [word[:MAX_QUERY_CHARS] for word in written if word.lower() not in STOP_WORDS] or list(written)
-    by_worth = sorted(words, key=lambda word: not re.search(r"\w[._A-Z0-9]", word))[:_MOST_WORDS]
-    sizes = accumulate(len(word) + 1 for word in by_worth)
-    kept = {word for word, size in zip(by_worth, sizes, strict=True) if size <= MAX_QUERY_CHARS + 1}
-    return " ".join(word for word in words if word in kept) or question[:MAX_QUERY_CHARS]
+
+    def words(text: str) -> list[str]:
+        # A file's path is private and finds nothing, and an engine takes some marks for operators.
+        found = re.findall(r"\w+(?:[.:'-]+\w+)*", re.sub(r"\S*[/\\]\S*", " ", text))
+        return [word[:_LONGEST_WORD] for word in found if word.lower() not in STOP_WORDS and not word.isdigit()]
+
+    asking = re.split(r"[.?!]\s", question.rpartition("?")[0])[-1]
+    everything = words(question)
+    ends = chain.from_iterable(zip(everything[::-2], everything[-2::-2], everything, strict=False))
+    kept = list(dict.fromkeys([*words(asking)[-_MOST_WORDS // 2 :], *ends, *everything]))[:_MOST_WORDS]
+    return (
+        " ".join(word for word in dict.fromkeys(everything) if word in kept)[:MAX_QUERY_CHARS]
+        or question[:_LONGEST_WORD]
+    )
 
 
 def gather(query: Query, count: int, provider: str | None, call: Call, deadline: Deadline) -> Sources:

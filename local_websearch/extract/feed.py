@@ -42,11 +42,6 @@ class _Feed(BaseModel):
     entries: list[_Entry]
 
 
-def _under_entry(html: str) -> str:
-    """With its headings below the entry's own."""
-    return re.sub(r"(</?[hH])([1-6])\b", lambda tag: f"{tag[1]}{min(6, int(tag[2]) + 2)}", html)
-
-
 def _write(entry: _Entry, level: int, writer: Writer, base: str) -> None:
     writer.write(heading(level, entry.title.line or "(untitled)"))
     links = [shown_url(url) for address in entry.links if (url := resolved(base, address))]
@@ -58,8 +53,8 @@ def _write(entry: _Entry, level: int, writer: Writer, base: str) -> None:
     if not entry.text.is_html:
         if text := entry.text.value.strip():
             writer.write(prose(text))
-    elif (document := read_fragment(_under_entry(entry.text.value), links[0] if links else base)).content:
-        writer.include(document)
+    elif (document := read_fragment(entry.text.value, links[0] if links else base)).content:
+        writer.include(document, level)
 
 
 def read_feed(job: Job) -> Document:

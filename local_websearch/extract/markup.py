@@ -6,7 +6,9 @@ Text from JSON can, and goes through `verbatim` first.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 
 from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.document import Document, Markup, Span, check_size
@@ -15,6 +17,8 @@ _OPENINGS = {kind: chr(0xD800 + kind) for kind in Markup}
 _KINDS = {opening: kind for kind, opening in _OPENINGS.items()}
 _STEP = "\ud800"
 _MARK = re.compile("([\ud800-\udfff])")
+# Pacing a short write would cost more than the write.
+_MANY_MARKS = 1000
 _BACKTICKS = re.compile(r"`+")
 # Prose that would read as a heading, a fence, a quote or an underline, and so change the structure round it.
 _FALSE_STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|```[^`]*$|~~~|>|[=-]+$)", re.M)
@@ -111,7 +115,8 @@ class Writer:
         offset = self.length
         self.length += len(self._parts[-1])
         unfinished: list[tuple[Markup, list[int]]] = []
-        for before, mark in zip(texts, pieces[1::2], strict=False):
+        marks = zip(texts, pieces[1::2], strict=False)
+        for before, mark in paced(marks) if len(pieces) > _MANY_MARKS else marks:
             offset += len(before)
             if kind := _KINDS.get(mark):
                 unfinished.append((kind, [offset]))
@@ -122,12 +127,23 @@ class Writer:
                     self._spans.append(Span(kind, *unfinished.pop()[1]))
 
     def include(self, document: Document, below: int = 0) -> int:
-        """Write another Document, without its anchors. Its headings count as under one of level `below`."""
-        start = self.write(verbatim(document.content))
+        """Write another Document, with its headings moved down under one of level `below`."""
+        content, added = verbatim(document.content), {}
+        for kind, start, *_ in paced(document.spans):
+            if kind <= Markup.H6 and content.startswith("#", start):
+                added[start] = min(below, Markup.H6 - kind)
+        places, growth = list(added), list(accumulate(added.values(), initial=0))
+        pieces = (content[start:end] for start, end in pairwise([0, *places, len(content)]))
+        base = self.write("".join(piece + "#" * more for piece, more in zip(pieces, [*added.values(), 0], strict=True)))
+
+        def moved(offset: int) -> int:
+            return base + offset + growth[bisect_left(places, offset)]
+
         for kind, *offsets in paced(document.spans):
             kind = Markup(min(kind + below, Markup.H6)) if kind <= Markup.H6 else kind
-            self._spans.append(Span(kind, *(offset + start for offset in offsets)))
-        return start
+            self._spans.append(Span(kind, *map(moved, offsets)))
+        self.anchors |= {name: moved(offset) for name, offset in document.anchors.items() if name not in self.anchors}
+        return base
 
     def cover(self, kind: Markup, start: int, end: int) -> None:
         """Record a construct that runs over several writes."""

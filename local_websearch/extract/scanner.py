@@ -17,6 +17,7 @@ _ITEM = re.compile(r"[ \t]*+(?:[-*+]|\d{1,9}[.)])[ \t]")
 _NAMED_ITEM = re.compile(_ITEM.pattern + r"[ \t]*+(?:\[?`|\*\*|<code>|--?\w)")
 # A line of nothing but code spans, or of one flag or code span in bold.
 _TERM = re.compile(r"(?:`[^`]{1,500}+`(?:[,|/]? *+)){1,9}+|\*\*[-`][^*]{1,500}+\*\* *+")
+_RAW_HTML = re.compile(r"[ \t]*+<(?:!--|(pre|script|style|textarea)(?![^\s>]))", re.I)
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]++(?=\S)")
 _UNDERLINE = re.compile(r"(={2,}+|-{2,}+)[ \t]*+")
 _DELIMITER_ROW = re.compile(r"(?=[^|]*+\|)[ \t:|]*+-[-:| \t]*+")
@@ -72,24 +73,27 @@ class _Scanner:
         return self.text[slice(*self.lines[number])] if 0 <= number < len(self.lines) else ""
 
     def scan(self) -> None:
-        number, is_in_list, is_in_code = 0, False, False
+        # Where the text of the latest list item starts. Four spaces past that is code.
+        number, margin, is_in_code = 0, 0, False
         for _ in paced(self.lines):
             if number >= len(self.lines):
                 break
             line, follows_gap = self.line(number), not self.line(number - 1).strip()
             if line.strip():
-                is_indented = line.startswith(("    ", "\t"))
-                is_in_code = is_indented and (is_in_code or (follows_gap and not is_in_list))
-                is_in_list = not is_in_code and (
-                    bool(_ITEM.match(line)) or (is_in_list and (line[0].isspace() or not follows_gap))
-                )
+                indent = len(line[:200].expandtabs(4)) - len(line[:200].expandtabs(4).lstrip())
+                margin = min(margin, indent) if follows_gap else margin
+                is_in_code = indent >= margin + 4 and (is_in_code or follows_gap)
+                if not is_in_code and (item := _ITEM.match(line)):
+                    margin = item.end()
                 if follows_gap or _ITEM.match(line) or _HEADING.match(line):
                     self.end_items(len(line) - len(line.lstrip()))
                 if fence := _FENCE.match(line):
                     number = self.code_block(number, fence)
+                elif not is_in_code and (raw := _RAW_HTML.match(line)):
+                    number = self.raw_html(number, f"</{raw[1].lower()}" if raw[1] else "-->")
                 elif not is_in_code:
-                    self.definition(number, is_apart=follows_gap and not is_in_list)
-                    number = self.block(number, may_be_underlined=follows_gap and not is_in_list)
+                    self.definition(number, is_apart=follows_gap and not margin)
+                    number = self.block(number, may_be_underlined=follows_gap and not margin)
                 self.text_end = self.lines[number][1]
             number += 1
         self.end_items(0)
@@ -105,6 +109,11 @@ class _Scanner:
         # After a colon, a line of code is an example.
         elif is_apart and _TERM.fullmatch(line) and self.text[self.text_end - 1 : self.text_end] != ":":
             self.spans += (_covering(Markup.DEFINITION, start, end), _covering(Markup.TERM, start, end))
+
+    def raw_html(self, first: int, ending: str) -> int:
+        """Nothing in it is Markdown. Unclosed, it runs to the end."""
+        numbers = paced(range(first, len(self.lines)))
+        return next((number for number in numbers if ending in self.line(number).lower()), len(self.lines) - 1)
 
     def after_quote_marks(self, number: int) -> int:
         start, end = self.lines[number]
@@ -160,13 +169,13 @@ class _Scanner:
         return last
 
     def row(self, start: int, end: int) -> None:
-        borders = [border.span() for border in _BORDER.finditer(self.text, start, end)]
+        borders = [border.span() for border in paced(_BORDER.finditer(self.text, start, end))]
         inner_start = borders.pop(0)[1] if borders and not self.text[start : borders[0][0]].strip() else start
         inner_end = borders.pop()[0] if borders and not self.text[borders[-1][1] : end].strip() else end
         self.spans.append(Span(Markup.ROW, start, inner_start, inner_end, end))
-        self.spans += (_syntax(Markup.BORDER, *border) for border in borders)
+        self.spans += (_syntax(Markup.BORDER, *border) for border in paced(borders))
         edges = [inner_start, *(edge for border in borders for edge in border), inner_end]
-        for cell_start, cell_end in zip(edges[::2], edges[1::2], strict=True):
+        for cell_start, cell_end in paced(zip(edges[::2], edges[1::2], strict=True)):
             self.spans += _inline(self.text, cell_start, cell_end)
 
 

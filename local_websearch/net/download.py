@@ -26,6 +26,7 @@ PDF_LIMIT = SizeLimit(50, "document", "web_get saves up to 100 MB to a file.")
 _DOCUMENT_START = re.compile(rb'%PDF-|\A(PK\x03\x04|\xd0\xcf\x11\xe0|[\s\xef\xbb\xbf]*\{\s*"(cells|nbformat)")')
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _SEVERAL_SITES = "null"
+MASKED = "The reply held a key of the user's, which is masked."
 
 
 class Download(NamedTuple):
@@ -56,6 +57,7 @@ class Downloader:
     admit: Callable[[Url], None] = lambda url: None
     hops: list[Hop] = field(default_factory=list)
     keys_used: set[SiteKey] = field(default_factory=set)
+    has_masked: bool = False
     _redirects: int = 0
     _cookies: list[tuple[str, str]] = field(default_factory=list)
 
@@ -71,6 +73,11 @@ class Downloader:
     def adopt(self, other: "Downloader") -> None:
         self.hops += [hop for hop in other.hops if hop not in self.hops]
         self.keys_used |= other.keys_used
+        self.has_masked |= other.has_masked
+
+    def key_notices(self) -> list[str]:
+        used = sorted(f"The user's key for {key.site} was used." for key in self.keys_used)
+        return used + [MASKED] * self.has_masked
 
     def get(
         self, url: Url, accept: str = "*/*", limit: SizeLimit | None = None, into: IO[bytes] | None = None
@@ -127,13 +134,16 @@ class Downloader:
         rule: LimitRule = (lambda _reply, _start: limit) if limit else page_limit
         pin = None if proxy else (hop.addresses, url.port)
         request = curl.Request(str(url), rule, headers, body, method, pin, proxy, (limit or PDF_LIMIT).size)
-        return self._without_keys(curl.send(request, self.settings, self.deadline, into), into)
+        return self._without_keys(curl.send(request, self.settings, self.deadline, into), into, key)
 
-    def _without_keys(self, reply: Reply, file: IO[bytes] | None) -> Reply:
+    def _without_keys(self, reply: Reply, file: IO[bytes] | None, own: SiteKey | None) -> Reply:
         """Before anything else sees the reply, so that an echo can't even leave in a redirect's address."""
-        if not (keys := self.config.site_keys):
+        suspects = (own, *self.keys_used)
+        if not (
+            keys := tuple(key for key in self.config.site_keys if key in suspects or key.is_plainly_in(reply.body))
+        ):
             return reply
-        if file:
-            mask_file(file, keys)
         headers = {name: masked_text(value, keys) for name, value in reply.headers.items()}
-        return Reply(reply.status, headers, mask(reply.body, keys))
+        masked = Reply(reply.status, headers, mask(reply.body, keys))
+        self.has_masked |= mask_file(file, keys, self.deadline) if file else masked.body != reply.body
+        return masked

@@ -1,6 +1,5 @@
 """Which of the user's keys may go with a request. Pure."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from local_websearch.errors import WebToolError
@@ -29,7 +28,3 @@ def key_for_request(url: Url, hop: Hop, config: Config, *, is_proxied: bool) -> 
         and all(is_private([hop._replace(addresses=(address,))]) for address in hop.addresses)
     )
     return key_for_site(url, config) if url.scheme == "https" or is_private_line else None
-
-
-def key_notices(used: Iterable[SiteKey]) -> list[str]:
-    return sorted(f"The user's key for {key.site} was used." for key in used)

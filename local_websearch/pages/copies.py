@@ -9,9 +9,8 @@ from local_websearch import extract
 from local_websearch.errors import RefusedError
 from local_websearch.extract.readers import part_of
 from local_websearch.net.guard import judge
-from local_websearch.net.site_keys import key_for_site
 from local_websearch.pages.routing import Got, Route, first_choice
-from local_websearch.pages.spec import PageSpec
+from local_websearch.pages.spec import PageSpec, key_for_page
 from local_websearch.settings.load import Config
 from local_websearch.store.cache import Cache, Kept, key_for
 from local_websearch.version import __version__
@@ -44,7 +43,7 @@ class Copies:
             "provider": (spec.provider, spec.provider_is_named, spec.route_options),
             "browser": (spec.url.route, spec.route_options.get("wait_for")),
         }
-        return key_for(str(spec.url), way, particulars.get(way), bool(key_for_site(spec.url, self._config)))
+        return key_for(str(spec.url), way, particulars.get(way), bool(key_for_page(spec.url, self._config)))
 
     @property
     def _version_1_key(self) -> str:

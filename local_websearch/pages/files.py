@@ -14,7 +14,14 @@ _START = rb"[\s\xef\xbb\xbf\xfe\xff]*+"
 _WHOLE_PAGE = re.compile(
     _START + rb"(?:<\?xml[^>]*+>\s*+|<!--.*?-->\s*+)*+<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
 )
-_MARKUP = re.compile(_START + rb"<[!a-z]", re.I)
+_FRAGMENT = re.compile(
+    _START
+    + rb"<(?:!--|(?:a|article|b|blockquote|code|d[lt]|div|form|h[1-6]|header|img|link|main|meta|nav|[ou]l|p|pre|script"
+    rb"|section|span|style|table|title)[\s>])",
+    re.I,
+)
+_CODE = re.compile(rb"<(pre|code|script|style)\b.*?(?:</\1|\Z)", re.I | re.S)
+_MARKDOWN_LINE = re.compile(rb"^(?:#{1,6} \S|```)", re.M)
 # Files that may well begin with a tag and still not be a page.
 _MAY_HOLD_TAGS = re.compile(r"\.(md|mdx|markdown|txt|rst|xml|svg|rss|atom|vue|svelte|php|jsx|tsx)$", re.I)
 
@@ -24,8 +31,10 @@ def _media_type(name: str, start: bytes) -> str:
     named = mimetypes.guess_type(name)[0] or ""
     start = start.replace(b"\0", b"")  # UTF-16
     is_page = _WHOLE_PAGE.match(start) and not name.lower().endswith((".md", ".markdown"))
-    is_fragment = _MARKUP.match(start) and not _MAY_HOLD_TAGS.search(name) and "xml" not in named
-    return "text/html" if is_page or is_fragment else named
+    if is_page or not _FRAGMENT.match(start) or _MAY_HOLD_TAGS.search(name) or "xml" in named:
+        return "text/html" if is_page else named
+    # A README often opens with a centred logo.
+    return "text/markdown" if _MARKDOWN_LINE.search(_CODE.sub(b"", start)) and "html" not in named else "text/html"
 
 
 def file_body(name: str, url: str = "") -> Body:

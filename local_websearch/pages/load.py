@@ -21,7 +21,7 @@ from local_websearch.settings.load import Config
 from local_websearch.store import artifacts
 from local_websearch.store.cache import Cache, Kept, KeptReading, key_for
 from local_websearch.store.snapshot import Origin, Snapshot
-from local_websearch.text import duration, shown_url
+from local_websearch.text import duration, quoted, shown_url
 
 _GONE = (404, 410)
 
@@ -54,7 +54,12 @@ class _Load:
         if settings.offline:
             if copy := self.any_copy():
                 return self.loaded(copy, copy.age, f"Offline: this is a copy from {duration(copy.age)} ago.")
-            raise NetworkError(f"Offline, and the cache has no copy of {shown_url(str(spec.url), 300)} to read so.")
+            if self.cache.problem:
+                raise NetworkError(f"Offline, and the cache can't be read: {quoted(self.cache.problem)}. Retry.")
+            lacking = "no copy of the HTML of" if spec.needs_html else "no copy of"
+            raise NetworkError(
+                f"Offline, and there is {lacking} {shown_url(str(spec.url), 300)}. Fetch it when online."
+            )
         old = self.copies.newest(self.cache)
         reusable = old if old and self.may_reuse(old.origin) else None
         if reusable and reusable.origin.age < settings.cache_fresh_seconds and (copy := self.stored(reusable)):
@@ -68,7 +73,7 @@ class _Load:
             return self.loaded(copy, copy.age, notice)
         except HttpError as error:
             if error.details.get("status") in _GONE:
-                self.cache.drop_pages(self.copies.keys(), str(spec.url))
+                self.cache.drop_pages(self.copies.keys(), [str(spec.url), error.details.get("final_url", "")])
             raise
 
     def may_reuse(self, origin: Origin) -> bool:
@@ -139,7 +144,9 @@ class _Load:
 
     def wants_file(self, body: Body, document: Document) -> bool:
         reader = READERS.get(body.kind)
-        return not self.spec.raw and not document.hides_a_key and (not reader or reader.keeps_original)
+        # A crawl's originals would fill the temporary folder.
+        is_shown = not (self.spec.raw or self.turn.read or document.hides_a_key)
+        return is_shown and (not reader or reader.keeps_original)
 
     def snapshot(self, origin: Origin, body: Body, document: Document) -> Snapshot:
         snapshot = Snapshot(document=document, get_body=lambda: replace(body), **origin.facts())
@@ -186,7 +193,7 @@ class _Load:
         if may_be_kept and (page := self.cache.keep_page(self.copies.key_of(got), url, got.fetched, keys)):
             self.keep_reading(page, new.document)
         elif new.status in _GONE:
-            self.cache.drop_pages(keys, url)
+            self.cache.drop_pages(keys, [url, new.url])
         elif 200 <= new.status < 300:
             self.cache.drop_pages(keys)
             # Only the hash, so that a continuation can tell whether the page changed.

@@ -11,6 +11,7 @@ from local_websearch.net.download import Download, Downloader
 from local_websearch.net.site_keys import key_for_site
 from local_websearch.net.url import Url
 from local_websearch.programs.http_reply import Reply
+from local_websearch.settings.site_keys import masked_text
 from local_websearch.store.snapshot import Fetched
 from local_websearch.text import printable, quoted, shown_url
 
@@ -30,7 +31,7 @@ _LOGIN = re.compile(
 )
 _LOGIN_FIELDS = "input[type=password i], input[autocomplete~=username i]"
 # In characters of visible text. A page with more has something of its own to say.
-_STUB, _FORM = 400, 2000
+_BARE, _STUB, _FORM = 120, 400, 2000
 # A refresh this soon is a redirect. A later one, from a page with text, comes after it is meant to be read.
 _INSTANT_SECONDS, _SOON_SECONDS = 1, 30
 
@@ -99,7 +100,11 @@ def check_reply(download: Download, body: Body, downloader: Downloader) -> None:
         message = f"Blocked by a bot check ({vendor}) at {place}, HTTP {reply.status}.{waiting} {USE_A_PROVIDER}"
         raise BlockedError(message, **details)
     if not reply.ok:
-        said = f"\nIts reply starts (untrusted): {quoted(start, 400)}" if (start := _start_of_text(body)) else ""
+        start = _start_of_text(body)
+        # Tags may split an echo, which no mask of the source can see.
+        joined = "".join(start[:5000].split())
+        is_safe = start and masked_text(joined, tuple(downloader.keys_used)) == joined
+        said = f"\nIts reply starts (untrusted): {quoted(start, 400)}" if is_safe else ""
         kind: type[WebToolError] = RateLimitedError if reply.status == 429 else HttpError
         raise kind(f"HTTP {reply.status} from {place}.{waiting} {advice_for(download, downloader)}{said}", **details)
 
@@ -110,23 +115,27 @@ def _text_length(body: Body) -> int:
 
 def check_not_login(asked: Url, download: Download, body: Body, downloader: Downloader) -> None:
     """Raise if a redirect led to a login that the caller didn't ask for."""
-    url = download.url
-    if (
-        body.kind != "html"
-        or (url.host, url.path) == (asked.host, asked.path)
-        or _LOGIN.search(asked.host + asked.path)
-    ):
+    url, is_asked_for = download.url, _LOGIN.fullmatch(asked.path.rstrip("/").rpartition("/")[2].partition(".")[0])
+    if body.kind != "html" or (url.host, url.path) == (asked.host, asked.path) or is_asked_for:
         return
     is_named = _LOGIN.search(f"{url.host}{url.path} {body.page.title[:200]}")
     has_form = body.page.tree.select_one(_LOGIN_FIELDS)
-    limit = _FORM if is_named and has_form else _STUB
-    if (is_named or has_form) and not body.page.tree.select_one("pre") and _text_length(body) < limit:
+    limit = _BARE if not has_form else _FORM if is_named else _STUB
+    if (is_named or has_form) and not body.page.tree.select_one("pre, code") and _text_length(body) < limit:
         raise BlockedError(
             f"The page needs a login: it redirects to {shown_url(url.origin + url.path, 300)}. "
             f"{about_keys(asked, downloader)}",
             status=download.reply.status,
             final_url=str(url),
         )
+
+
+def _is_an_app(body: Body) -> bool:
+    """Its <noscript> leads to an apology, not to the page."""
+    tree = body.page.tree
+    return bool(
+        tree.select_one("script[src]") and tree.select_one("body div[id]:empty, app-root")
+    ) and not _text_length(body)
 
 
 def refresh_target(reply: Reply, body: Body) -> str | None:
@@ -146,6 +155,10 @@ def refresh_target(reply: Reply, body: Body) -> str | None:
         if target.partition("#")[0] in ("", body.url, base) or target.lower().startswith("javascript:"):
             continue
         is_instant = is_for_all and delay <= _INSTANT_SECONDS
+        # A status page asks for itself again, with another query so that no cache answers.
+        is_reload = delay > _INSTANT_SECONDS and target.partition("?")[0] == body.url.partition("?")[0]
+        if is_reload or (not is_for_all and _is_an_app(body)):
+            continue
         if is_instant or (delay <= _SOON_SECONDS and (body.kind != "html" or _text_length(body) < _STUB)):
             return target
     return None

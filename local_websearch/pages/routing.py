@@ -17,13 +17,12 @@ from local_websearch.errors import (
 from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document
 from local_websearch.extract.readers import READERS, part_of, read, xml_run
-from local_websearch.net.download import Downloader
-from local_websearch.net.site_keys import key_notices
+from local_websearch.net.download import MASKED, Downloader
 from local_websearch.pages.many import Turn
 from local_websearch.pages.replies import USE_A_PROVIDER
-from local_websearch.pages.spec import PageSpec
+from local_websearch.pages.spec import PageSpec, key_for_page
 from local_websearch.settings.load import Config
-from local_websearch.settings.site_keys import masked_text
+from local_websearch.settings.site_keys import SiteKey, masked_text
 from local_websearch.store.snapshot import Fetched
 
 Route = Literal["raw", "provider", "site", "direct", "browser"]
@@ -96,7 +95,7 @@ def _first_that_works(spec: PageSpec, downloader: Downloader) -> Got:
 def _with_its_path(got: Got, spec: PageSpec, downloader: Downloader) -> Got:
     # The caller's own fragment comes along with each redirect, and is not the page's.
     fragment = "" if spec.url.fragment and got.route != "browser" else got.fetched.fragment
-    notices = [*got.fetched.route_notices, *key_notices(downloader.keys_used)]
+    notices = [*got.fetched.route_notices, *downloader.key_notices()]
     facts = replace(got.fetched, hops=downloader.hops, route_notices=notices, fragment=fragment)
     return Got(got.route, replace(facts, is_rendered=got.route == "browser"))
 
@@ -112,13 +111,13 @@ def _render_instead(need: NeedsJavaScriptError, spec: PageSpec, first: Downloade
         raise need.followed_by(error.message, USE_A_PROVIDER) from None
 
 
-def _without_keys(document: Document, config: Config) -> Document:
+def _without_keys(document: Document, key: SiteKey) -> Document:
     """An echo that only reading decodes: in character references, split by tags, or compressed."""
     texts = {name: getattr(document, name) for name in ("content", "title", "left_out", "xml")}
-    masked: dict[str, Any] = {name: text and masked_text(text, config.site_keys) for name, text in texts.items()}
+    masked: dict[str, Any] = {name: text and masked_text(text, (key,)) for name, text in texts.items()}
     if masked == texts:
         return document
-    return replace(document, **masked, metadata={}, anchors={}, hides_a_key=True)
+    return replace(document, **masked, metadata={}, anchors={}, notices=[*document.notices, MASKED], hides_a_key=True)
 
 
 def read_body(body: Body, spec: PageSpec, config: Config, turn: Turn, deadline: Deadline) -> Document:
@@ -143,7 +142,8 @@ def read_body(body: Body, spec: PageSpec, config: Config, turn: Turn, deadline: 
     document.notices += [
         f"Not honoured by {spec.provider}: selector, extractor and the html and xml formats."
     ] * is_unmet
-    return _without_keys(document, config)
+    key = key_for_page(spec.url, config)
+    return _without_keys(document, key) if key else document
 
 
 def fetch_and_read(spec: PageSpec, downloader: Downloader, turn: Turn) -> tuple[Got, Document]:

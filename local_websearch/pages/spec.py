@@ -4,9 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from local_websearch import sites
 from local_websearch.extract.document import ExtractOptions
-from local_websearch.net.url import Url
+from local_websearch.net.site_keys import key_for_site
+from local_websearch.net.url import Url, parse_url
 from local_websearch.settings.load import Config
+from local_websearch.settings.site_keys import SiteKey
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,13 @@ class PageSpec:
     @property
     def takes_markdown(self) -> bool:
         return not self.needs_html and self.options.include_links and self.options.include_tables
+
+
+def key_for_page(url: Url, config: Config) -> SiteKey | None:
+    """The user's key for this page's own server, or for the API through which it is read."""
+    site = sites.reader_for(url) if config.site_keys and config.settings.site_readers else None
+    endpoints = [parse_url(getattr(config.settings, name)) for name in site.endpoints] if site else []
+    return next(filter(None, (key_for_site(each, config) for each in (url, *endpoints))), None)
 
 
 def fetch_provider(named: str | None, config: Config) -> str | None:

@@ -44,12 +44,16 @@ class _Found(Shape):
 def _searches(query: Query) -> list[tuple[str, str]]:
     """Each is an endpoint and its qualifiers. Issues need a kind: some callers are refused without one."""
     owner, name, part, *_ = [*"".join(query.sites).split("/")[1:], "", "", ""]
+    owner, name = (name, "") if owner in ("orgs", "users") else (owner, name)
     place = f"repo:{owner}/{name}" if name else f"user:{owner}" if owner else ""
+    place = f"topic:{name}" if owner == "topics" and name else place
     since = f"{query.since:>=%Y-%m-%d}" if query.since else ""
     discussions = f"{place} updated:{since}" if since else place
     if _NAMES_A_KIND.search(query.text):
         return [("issues", discussions)]
     issues, pulls = ("issues", f"{discussions} is:issue"), ("issues", f"{discussions} is:pull-request")
+    if owner == "topics":
+        return [("repositories", place)]
     if name:
         return [issues] if part == "issues" else [pulls] if part in ("pull", "pulls") else [issues, pulls]
     return [issues, ("repositories", f"{place} pushed:{since}" if since else place)]
@@ -63,7 +67,6 @@ def _ask(api: "Api", endpoint: str, qualifiers: str, query: Query) -> _Found:
 
 def search(query: Query, service: Service) -> Answer:
     from local_websearch.net.download import Downloader
-    from local_websearch.net.site_keys import key_notices
     from local_websearch.sites import github
 
     api = github.api(Downloader(service.config, service.deadline), "search")
@@ -82,7 +85,9 @@ def search(query: Query, service: Service) -> Answer:
     hits = [*lead, *first] if is_of_repositories else [*first[: max(1, query.max_results - len(lead))], *lead, *first]
     notices += ["GitHub ran out of time, so results may be missing."] * any(each.incomplete_results for each in found)
     doubt = "GitHub's search needs every word to match. Try fewer."
-    return Answer([*hits, *second], notices=[*notices, *key_notices(api.downloader.keys_used)], doubt=doubt)
+    # It can't look under any other path, such as a wiki or the discussions.
+    is_wider = "".join(query.sites).split("/")[3:] not in ([], ["issues"], ["pull"], ["pulls"])
+    return Answer([*hits, *second], {"site"} if is_wider else set(), [*notices, *api.downloader.key_notices()], doubt)
 
 
 PROVIDER = Provider(

@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
+from local_websearch.deadline import Deadline
 from local_websearch.errors import UsageError
 from local_websearch.settings.files import user_config_file
 from local_websearch.settings.toml_file import toml_table
@@ -17,6 +18,7 @@ GITHUB = "github"
 _SHORTEST_KEY = 6
 # curl or the guard decides these, and a key in one would be sent on or change where the request goes.
 _OWN_HEADERS = ("host", "connection", "content-length", "transfer-encoding", "proxy-authorization", "accept-encoding")
+_LOOKS_RANDOM = re.compile(r"(?=.{12})(?=.*\d|.*[a-z].*[A-Z])")
 _PIECE_BYTES, _OVERLAP_BYTES = 4 << 20, 1 << 16
 
 
@@ -36,6 +38,10 @@ class SiteKey:
             )
         if not re.fullmatch(r"[A-Za-z0-9_-]{0,100}", self.header) or self.header.lower() in _OWN_HEADERS:
             raise UsageError("That header can't carry a key. Give a name alone, such as X-Api-Key.")
+
+    def is_plainly_in(self, data: bytes) -> bool:
+        """For a site that was never sent it. A key that could be an ordinary word is taken for one there."""
+        return bool(_LOOKS_RANDOM.match(self.value)) and self.value.encode() in data
 
     def headers(self) -> dict[str, str]:
         return {self.header: self.value} if self.header else {"Authorization": f"Bearer {self.value}"}
@@ -70,8 +76,8 @@ def _any_spelling(character: str) -> str:
 @lru_cache(maxsize=4)
 def _echoes(keys: tuple[SiteKey, ...]) -> str:
     # A server may echo only the secret part of `Basic SECRET` or `session=SECRET`.
-    parts = [part for key in keys for part in re.split(r"[ ;]+|(?<=\w)=(?=[^=; ])", key.value)]
-    secrets = [*(key.value for key in keys), *(part for part in parts if len(part) >= 2 * _SHORTEST_KEY)]
+    parts = [re.sub(r"^[\w.-]+=(?=[^=])", "", part) for key in keys for part in re.split(r"[ ;]+", key.value)]
+    secrets = [*(key.value for key in keys), *filter(_LOOKS_RANDOM.match, parts)]
     return "|".join("".join(map(_any_spelling, secret)) for secret in dict.fromkeys(secrets))
 
 
@@ -88,10 +94,15 @@ def mask(data: bytes, keys: tuple[SiteKey, ...]) -> bytes:
     return masked_text(data.decode("latin-1"), keys).encode("latin-1")
 
 
-def mask_file(file: IO[bytes], keys: tuple[SiteKey, ...]) -> None:
+def mask_file(file: IO[bytes], keys: tuple[SiteKey, ...], deadline: Deadline) -> bool:
+    """Whether there was an echo."""
+    has_echo = False
     for start in range(0, file.seek(0, os.SEEK_END), _PIECE_BYTES):
+        deadline.check("reading the reply")
         file.seek(start)
         piece = file.read(_PIECE_BYTES + _OVERLAP_BYTES)
         if (masked := mask(piece, keys)) != piece:
             file.seek(start)
             file.write(masked)
+            has_echo = True
+    return has_echo

@@ -18,6 +18,7 @@ _MODULES = {"github": ("github",), "stackexchange": ("stack", "overflow", "super
 class Match(NamedTuple):
     via: str
     read: "Callable[[Visit], Body]"
+    endpoints: tuple[str, ...]
 
 
 def sites(host: str | None = None) -> "Iterator[Site]":
@@ -31,5 +32,5 @@ def reader_for(url: "Url") -> Match | None:
     for site in sites(url.host):
         for pattern, read in site.readers.items() if site.hosts.fullmatch(url.host) else ():
             if found := re.fullmatch(pattern, url.path, re.ASCII):
-                return Match(f"{site.name}'s API", partial(read, **found.groupdict()))
+                return Match(f"{site.name}'s API", partial(read, **found.groupdict()), site.endpoints)
     return None

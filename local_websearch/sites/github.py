@@ -285,6 +285,8 @@ def _releases(visit: Visit, repository: str) -> Body:
     github = api(visit.downloader)
     reply = github.get(f"/repos/{repository}/releases?per_page={_RELEASES_A_PAGE}&page={page}", _JSON)
     sections = [release.section() for release in github.parse(reply, _Releases).root]
+    if re.search(r"[?&]q=[^&]", visit.url.target):
+        visit.notices.append("GitHub's API can't filter releases, so q was not applied. Use focus.")
     if _has_next(reply):
         visit.notices.append(f"Older releases: https://github.com/{repository}/releases?page={page + 1}")
     nothing = Section("", "There are no releases. A tag that has none is not listed here.")
@@ -303,6 +305,12 @@ def _file_section(name: str, diff: str) -> Section:
     return Section(name, diff, "diff", f"diff-{hashlib.sha256(name.encode(errors='replace')).hexdigest()}")
 
 
+def _unquoted(name: str) -> str:
+    """git writes a name's bytes above ASCII as octal escapes."""
+    data = re.sub(rb"\\([0-3][0-7]{2})", lambda escape: bytes([int(escape[1], 8)]), name.encode(errors="replace"))
+    return data.decode(errors="replace")
+
+
 def _split_diff(diff: str) -> Iterator[Section]:
     for part in filter(str.strip, re.split(r"^(?=diff --git )", diff, flags=re.M)):
         head = part.partition("\n@@")[0]
@@ -310,7 +318,7 @@ def _split_diff(diff: str) -> Iterator[Section]:
         named = named or re.match(r'diff --git .*? "?b/(.+?)"?$', head, re.M)
         if not named:
             raise UnreadableError("GitHub answered with something other than a diff.")
-        yield _file_section(named[1], part)
+        yield _file_section(_unquoted(named[1]), part)
 
 
 def _pull_diff(visit: Visit, repository: str, number: str) -> Body:

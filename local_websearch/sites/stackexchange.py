@@ -31,12 +31,17 @@ class _Item(Shape):
     answer_id: int = 0
     is_accepted: bool = False
     # Of a comment.
+    comment_id: int = 0
     post_id: int = 0
     creation_date: int = 0
 
     @property
     def byline(self) -> str:
         return f"{html.unescape((self.owner or _Owner()).display_name)}, score {self.score}"
+
+    def list_item(self) -> str:
+        anchor = f"comment{self.comment_id}_{self.post_id}"
+        return f"<li id={anchor}>Comment by {html.escape(self.byline)}: {self.body}</li>"
 
     def post(self, role: str) -> Section:
         heading = f"{role} by {self.byline}{', accepted' if self.is_accepted else ''}"
@@ -78,7 +83,7 @@ def _comments(visit: Visit, posts: list[int], query: str) -> dict[int, Section]:
         visit.notices.append("Only the comments with the most votes, on the best answers, are here.")
     items = defaultdict(list)
     for comment in sorted(found.items, key=lambda item: item.creation_date):
-        items[comment.post_id].append(f"<li>Comment by {html.escape(comment.byline)}: {comment.body}</li>")
+        items[comment.post_id].append(comment.list_item())
     return {post: Section("", f"<ul>{''.join(lines)}</ul>", "html") for post, lines in items.items()}
 
 

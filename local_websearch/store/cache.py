@@ -108,19 +108,27 @@ class Cache:
         for is_last_try in (False, True):
             try:
                 with self.connect(writing=writing) as connection:
-                    return work(connection)
-            except (sqlite3.Error, OSError, UnicodeEncodeError) as error:
+                    return self.parsed(lambda: work(connection))
+            except (sqlite3.Error, OSError) as error:
                 if is_last_try or not self._is_replaced_after(error):
                     self.problem = str(error)
                     break
-            except (ValueError, LookupError, TypeError, zlib.error) as error:
-                self.problem = f"a row can't be read ({type(error).__name__})"
-                warnings.warn(f"In {self.path}, {self.problem}.", UnreadableRowWarning, stacklevel=1)
-                break
         return None
 
+    def parsed(self, read: Callable[[], T]) -> T | None:
+        try:
+            return read()
+        except UnicodeEncodeError as error:
+            raise sqlite3.DataError("its text is not valid Unicode") from error
+        except (ValueError, LookupError, TypeError, zlib.error) as error:
+            self.problem = f"a row can't be read ({type(error).__name__})"
+            warnings.warn(f"In {self.path}, {self.problem}.", UnreadableRowWarning, stacklevel=1)
+            return None
+
     def _is_replaced_after(self, error: Exception) -> bool:
-        if not (isinstance(error, sqlite3.Error) and database.is_damaged(self.path, MIGRATIONS, error)):
+        if isinstance(error, sqlite3.DataError) or not (
+            isinstance(error, sqlite3.Error) and database.is_damaged(self.path, MIGRATIONS, error)
+        ):
             return False
         with suppress(OSError):
             database.delete(self.path)
@@ -174,11 +182,16 @@ class Cache:
         size += _INDEX_FACTOR * min(len(reading.document.content), MAX_INDEXED_CHARS) * is_prose
 
         def write(connection: sqlite3.Connection) -> None:
-            connection.execute("DELETE FROM readings WHERE page = ? AND options = ?", (page.id, options))
+            earlier = "SELECT total(size) FROM readings JOIN texts USING (id) WHERE page = ? AND options = ?"
+            growth = size - int(connection.execute(earlier, (page.id, options)).fetchone()[0])
             grow = "UPDATE pages SET size = size + ?1 WHERE id = ?2 AND size + ?1 <= ?3"
-            if not connection.execute(grow, (size, page.id, self._capacity * 3 // 4)).rowcount:
+            if not connection.execute(grow, (growth, page.id, self._capacity * 3 // 4)).rowcount:
                 return
+            connection.execute("DELETE FROM readings WHERE page = ? AND options = ?", (page.id, options))
             if is_prose and is_whole:
+                # Version 1 keyed a page by its options too, so its older text may be under any key.
+                older = "SELECT page FROM readings WHERE options = '' AND search"
+                connection.execute(f"DELETE FROM pages WHERE url = ? AND id IN ({older})", (page.origin.url,))
                 connection.execute("UPDATE readings SET search = ? WHERE page = ?", (UNSEARCHED, page.id))
             others = connection.execute("SELECT 1 FROM readings WHERE page = ? AND search", (page.id,)).fetchone()
             row = key_for(page.id, options, time.time()), time.time(), size, *texts
@@ -193,12 +206,14 @@ class Cache:
         statement = "UPDATE pages SET fetched_at = ? WHERE id = ?"
         self.attempt(lambda connection: connection.execute(statement, (time.time(), page.id)).rowcount, writing=True)
 
-    def drop_pages(self, keys: Sequence[str], url: str = "") -> None:
-        """Those under these keys, and every copy of `url`."""
-        statement = "DELETE FROM pages WHERE key IN (SELECT value FROM json_each(?)) OR url = ?"
+    def drop_pages(self, keys: Sequence[str], urls: Sequence[str] = ()) -> None:
+        """Those under these keys, and every copy that was asked for or found at one of the URLs."""
+        statement = """WITH gone AS (SELECT value FROM json_each(?)) DELETE FROM pages WHERE key IN gone OR url IN gone
+                       OR (json_valid(facts) AND json_extract(facts, '$.url') IN gone)"""
 
         def write(connection: sqlite3.Connection) -> None:
-            if connection.execute(statement, (json.dumps(keys), url)).rowcount:
+            connection.execute(statement, (json.dumps([*keys, *urls]),))
+            if connection.total_changes:
                 _tidy_index(connection)
 
         self.attempt(write, writing=True)

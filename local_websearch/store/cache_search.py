@@ -23,7 +23,7 @@ _MOST_HINTS = 5
 
 class CacheShelf(NamedTuple):
     shelf: Shelf
-    snapshot: Callable[[int], Snapshot]
+    snapshot: Callable[[int], Snapshot | None]
     # How many pages there was no time to index. The next search goes on with them.
     unindexed: int
 
@@ -99,10 +99,19 @@ def cache_shelf(
         if not limit.remaining():
             break
     with store.connect() as connection:
-        document, origin = cache(partial(_document, connection)), cache(partial(_origin, connection))
+        document = cache(lambda reading: store.parsed(partial(_document, connection, reading)))
+        origin = cache(lambda reading: store.parsed(partial(_origin, connection, reading)))
         live = {reading for (reading,) in connection.execute("SELECT id FROM readings WHERE search = ?", (INDEXED,))}
+
+        def is_accepted(reading: int, _url: str) -> bool:
+            return reading in live and (found := origin(reading)) is not None and accepts(found)
+
+        def snapshot(reading: int) -> Snapshot | None:
+            text, facts = document(reading), origin(reading)
+            return Snapshot(document=text, **facts.facts()) if text and facts else None
+
         yield CacheShelf(
-            Shelf(connection, document, lambda reading, _url: reading in live and accepts(origin(reading))),
-            lambda reading: Snapshot(document=document(reading), **origin(reading).facts()),
+            Shelf(connection, document, is_accepted),
+            snapshot,
             len(waiting),
         )

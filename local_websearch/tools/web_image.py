@@ -9,7 +9,6 @@ from local_websearch.deadline import Task
 from local_websearch.errors import MissingProgramError, UnreadableError
 from local_websearch.extract.readers import part_of
 from local_websearch.net.download import PDF_LIMIT, Download, Downloader
-from local_websearch.net.site_keys import key_notices
 from local_websearch.net.url import parse_url
 from local_websearch.pages.replies import body_of, check_reply
 from local_websearch.programs.http_reply import SizeLimit
@@ -78,7 +77,7 @@ def web_image(request: ImageRequest, call: Call) -> Result:
     names = {"raw": f"raw.{original.format}"} | ({} if shown is original else {"image": f"image.{shown.format}"})
     width, height = original.size
     lines = [f"{source.label} (untrusted): {shown_url(source.url, 300)}, {original.format}, {width}x{height}"]
-    lines += [f"Note: {note}" for note in (*source.notes, *key_notices(downloader.keys_used))]
+    lines += [f"Note: {note}" for note in (*source.notes, *downloader.key_notices())]
     try:
         folder = artifacts.save(
             {names.get("image", names["raw"]): lambda: shown.data, names["raw"]: lambda: original.data}

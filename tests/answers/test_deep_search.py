@@ -176,9 +176,12 @@ def test_a_long_answer_and_its_evidence_fit_max_output_bytes(results, model, con
 
 def test_a_long_question_is_taken_and_the_engine_gets_its_key_words(results, service):
     results(note(FACT))
-    story = " ".join(f"We then tried remedy{'x' * number} and it failed." for number in range(35))
+    story = " ".join(
+        f"We then tried /srv/app{number}/remedy{'x' * number}.py, line {number} and it failed." for number in range(20)
+    )
     result = tool("deep_search", query=f"{QUESTION} {story} It ends in WinchError.")
     asked = service.requests[0].query["q"]
     assert FACT in result.text
     assert (len(asked) <= 400, asked.split()[:3], asked.split()[-1]) == (True, ["much", "winch", "lift"], "WinchError")
+    assert "srv" not in asked
     assert "2000" in failure("deep_search", query="a " * 1001).message

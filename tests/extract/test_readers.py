@@ -86,3 +86,11 @@ def test_links_lists_every_address_once(site):
 def test_links_of_markdown_are_those_outside_code(site):
     url = site.add("/llms.txt", Reply("- [Guide](guide.md 'title')\n\n`[no](no.md)`\n", type="text/plain"))
     assert fetch(url, format="links").content == f"Guide: {site.url}/guide.md"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["<VirtualHost *:80>\n  ServerName x\n</VirtualHost>\n", "<p align=center>Logo</p>\n\n# Use\n\nif a <b: go\n"],
+)
+def test_a_file_that_only_starts_with_a_tag_is_kept_as_it_is(text):
+    assert cli("extract", "-", stdin=text).stdout == text

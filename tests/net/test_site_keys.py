@@ -175,3 +175,26 @@ def test_github_takes_only_a_key_that_was_set_for_it(site, configure, monkeypatc
     cli("config", "set-key", "GitHub", stdin=KEY)
     assert "key for github was used" in fetch("github.com/ann/docks").text
     assert sent(site) == [None, f"Bearer {KEY}"]
+
+
+@pytest.mark.parametrize("key", [("postgres",), ("authenticity_token=a1b2c3d4e5f6a7b8; theme=high-contrast", "Cookie")])
+def test_another_sites_page_keeps_words_that_are_in_a_key(site, key):
+    save_site_key(SiteKey("wiki.example", *key))
+    text = "sudo -u postgres params[:authenticity_token] high-contrast"
+    assert fetch(site.add("/", Reply(text, type="text/plain"))).content == text
+
+
+def test_a_masked_echo_is_noted(private):
+    assert "is masked" in fetch(private.add("/", ECHOES["page"])).details["notices"][-1]
+
+
+def test_an_echo_split_by_tags_is_not_quoted_in_an_error(private):
+    reply = Reply(f"<p>Bad token <code>{KEY[:7]}<wbr>{KEY[7:]}</code>", 401)
+    assert KEY[7:] not in fetch_failure(private.add("/", reply)).message
+
+
+def test_with_a_github_key_a_fetch_provider_sees_no_repository(site, service, configure):
+    configure(github_url=site.url, fetch_provider="firecrawl", firecrawl_url=service.url)
+    site.routes["*"] = Reply("# Docks", type="text/plain")
+    save_site_key(SiteKey("github", KEY))
+    assert (fetch("github.com/ann/docks").content, service.requests) == ("# Docks", [])

@@ -12,7 +12,7 @@ from local_websearch.store import cache_search
 from local_websearch.store.cache import UnreadableRowWarning
 from tests.support.pages import article
 from tests.support.product import fetch, fetch_failure, stand_in, tool
-from tests.support.servers import Reply
+from tests.support.servers import Reply, redirect
 
 URL = "http://public.test/page"
 PAGE = article("<p id='x'>See the <a href='/tides'>zanzibar tides</a>.</p>")
@@ -152,3 +152,28 @@ def test_a_replaced_page_is_searched_as_it_is_now(public):
     public.routes["*"] = article("<p>The mombasa tides.</p>")
     fetch(URL, refresh=True)
     assert (found("zanzibar"), found("mombasa")) == ([], [URL])
+
+
+def test_reading_a_page_again_and_again_does_not_fill_the_cache(public, configure, monkeypatch):
+    configure(cache_max_mb=1)
+    public.routes["*"] = Reply("The zanzibar tides. " * 4000, type="text/plain")
+    for version in "abcdef":
+        monkeypatch.setattr(load, "reader_version", version.lower)
+        fetch(URL)
+    assert found("zanzibar") == [URL]
+
+
+def test_a_page_that_was_reached_by_a_redirect_goes_with_its_own_404(public):
+    public.routes |= {"/moved": redirect(URL), "*": PAGE}
+    fetch("http://public.test/moved")
+    public.routes["*"] = Reply("", 404)
+    fetch_failure(URL)
+    assert found("zanzibar") == []
+
+
+def test_a_search_passes_over_a_row_that_no_longer_parses(public, cache_file):
+    public.routes["*"] = PAGE
+    fetch(URL), fetch(f"{URL}2"), found("zanzibar")
+    change(cache_file, "UPDATE texts SET facts = '{' WHERE id = 1")
+    with pytest.warns(UnreadableRowWarning):
+        assert found("zanzibar") == [f"{URL}2"]

@@ -79,3 +79,23 @@ def test_a_429_mentions_contact_until_it_is_set_and_sent(site, configure):
 def test_web_get_accepts_anything_and_names_html_below_json(site):
     tool("web_get", url=site.add("/", "x"))
     assert site.requests[0].headers["Accept"] == "application/json, text/html;q=0.9, */*;q=0.9"
+
+
+def test_a_login_is_seen_behind_a_page_about_logins(site):
+    assert fetch_failure(site.add("/wiki/SSO-setup", redirect(site.add("/login", FORM)))).kind == "blocked"
+
+
+@pytest.mark.parametrize(
+    "page", [f"<h1>Single sign-on</h1><p>{PROSE * 2}</p>", "<h1>login</h1><code>ship login</code>"]
+)
+def test_a_short_page_about_logging_in_is_read(site, page):
+    assert fetch(site.add("/auth", redirect(site.add("/sso/", page), 301))).content.startswith("# ")
+
+
+def test_an_apps_noscript_apology_is_not_the_page(site):
+    shell = f"<noscript>{meta('0; url=/nojs')}</noscript><div id=root></div><script src=/app.js></script>"
+    assert fetch_failure(site.add("/", shell)).kind == "needs_javascript"
+
+
+def test_a_short_page_that_reloads_itself_is_read(site):
+    assert "All is well" in fetch(site.add("/status", meta("10; url=/status?t=2") + "<p>All is well.</p>")).content

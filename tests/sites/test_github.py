@@ -163,7 +163,9 @@ def test_one_release_comes_with_its_assets(api, page, endpoint):
     api.add(
         f"{API}/releases/{endpoint}", Reply(release("v2.0") | {"assets": [{"browser_download_url": "https://x/a"}]})
     )
-    assert fetch(f"{REPOSITORY}/releases/{page}").content.endswith("Mended in v2.0.\n\n## Assets\n\nhttps://x/a")
+    assert fetch(f"{REPOSITORY}/releases/{page}").content.endswith(
+        "#### Fixes\nMended in v2.0.\n\n## Assets\n\nhttps://x/a"
+    )
 
 
 FILE_DIFFS = [

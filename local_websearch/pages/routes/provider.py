@@ -5,9 +5,8 @@ from local_websearch.extract.body import Body
 from local_websearch.net.download import Downloader
 from local_websearch.net.guard import is_private
 from local_websearch.net.resolve import check
-from local_websearch.net.site_keys import key_for_site
 from local_websearch.net.url import parse_url
-from local_websearch.pages.spec import PageSpec
+from local_websearch.pages.spec import PageSpec, key_for_page
 from local_websearch.providers.registry import PROVIDERS, service_for
 from local_websearch.providers.turns import turn
 from local_websearch.settings.model import Settings
@@ -16,7 +15,7 @@ from local_websearch.store.snapshot import Fetched
 
 def may_see(spec: PageSpec, downloader: Downloader) -> bool:
     # A site that has a key is private, and the provider would get only its login page.
-    if not spec.provider_is_named and key_for_site(spec.url, downloader.config):
+    if not spec.provider_is_named and key_for_page(spec.url, downloader.config):
         return False
     # The provider's fetch is not ours to pin, but a refused URL must not even be disclosed.
     hop = check(spec.url, downloader.settings, downloader.deadline)
