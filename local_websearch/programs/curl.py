@@ -19,7 +19,12 @@ from local_websearch.settings.model import Settings
 from local_websearch.text import one_line, quoted
 from local_websearch.version import __version__
 
-CURL = Program("curl", (7, 68), "brew install curl", "sudo apt install curl")
+CURL = Program(
+    "curl",
+    (7, 68),
+    "brew install curl && local-websearch config set curl_path $(brew --prefix curl)/bin/curl",
+    "sudo apt install curl",
+)
 USER_AGENT = f"local-websearch/{__version__}"
 # Set once a request is on its way, after which the process has time to spare.
 has_started = threading.Event()
