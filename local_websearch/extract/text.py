@@ -17,9 +17,13 @@ def decode(body: bytes, charset: str | None) -> str:
             return body.decode(f"whatwg-{charset}", "replace").removeprefix("\ufeff")
     with suppress(UnicodeDecodeError):
         return body.decode("utf-8-sig")
-    from charset_normalizer import from_bytes
+    from turbohtml.detect import detect
 
-    return str(from_bytes(body).best() or body.decode(errors="replace"))
+    text = body.decode("utf-8-sig", "replace")
+    # A detector rules UTF-8 out for one stray byte, and would then garble every other letter.
+    if 10 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore")):
+        return text
+    return body.decode(detect(body).codec or "utf-8", "replace").removeprefix("\ufeff")
 
 
 def markdown_document(text: str, title: str = "") -> Document:

@@ -23,7 +23,10 @@ MAX_REDIRECTS = 5
 PAGE_LIMIT = SizeLimit(10, "page", "web_get saves up to 100 MB to a file.")
 PDF_LIMIT = SizeLimit(50, "document", "web_get saves up to 100 MB to a file.")
 # A PDF, an Office or EPUB file, or a notebook: their size is mostly that of their pictures.
-_DOCUMENT_START = re.compile(rb'%PDF-|\A(PK\x03\x04|\xd0\xcf\x11\xe0|[\s\xef\xbb\xbf]*\{\s*"(cells|nbformat)")')
+_DOCUMENT_START = re.compile(
+    rb"%PDF-|\A(PK\x03\x04|\xd0\xcf\x11\xe0|"
+    rb'[\s\xef\xbb\xbf]*\{\s*"(cells|nbformat(_minor)?|metadata"\s*:\s*\{\s*"(kernelspec|language_info))")'
+)
 _REDIRECT_STATUSES = (301, 302, 303, 307, 308)
 _SEVERAL_SITES = "null"
 MASKED = "The reply held a key of the user's, which is masked."

@@ -40,3 +40,14 @@ def test_a_header_of_two_rows_is_shown_whole(site):
 def test_the_whole_is_as_sent(site):
     body = table(";", "\r\n")[0]
     assert fetch(site.add("/", Reply(body, type="text/csv"))).content == body
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_spreadsheets_own_encoding_needs_no_label(site, encoding):
+    body = "name,city,price\r\nJosé,São Paulo,€5\r\nRenée,Zürich,£3\r\n"
+    assert fetch(site.add("/", Reply(body.encode(encoding), type="text/csv"))).content == body
+
+
+def test_a_stray_byte_does_not_spoil_utf_8(site):
+    body = "Zürich,€5\n" * 20
+    assert fetch(site.add("/", Reply(body.encode() + b"\xff", type="text/csv"))).content == f"{body}\ufffd"

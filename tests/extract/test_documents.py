@@ -137,9 +137,10 @@ def test_a_notebook_shows_no_base64(site):
     assert converted(site, notebook(inline, plot)).content == expected
 
 
-def test_a_notebook_may_be_larger_than_a_page(site):
+@pytest.mark.parametrize("start", ["{", '{"metadata": {"kernelspec": {}},'])
+def test_a_notebook_may_be_larger_than_a_page(site, start):
     plot = code_cell("plot()", {"data": {"image/png": "Q" * (11 << 20)}})
-    assert converted(site, notebook(plot)).content.startswith("```python\nplot()")
+    assert converted(site, start + notebook(plot)[1:]).content.startswith("```python\nplot()")
 
 
 def test_a_long_output_is_cut_but_can_be_found(site):
