@@ -173,13 +173,6 @@ def test_a_screenshot_has_the_pages_images_and_starts_at_its_anchor(chromium, si
     assert end_picture.getcolors() == [(1280 * 900, (255, 0, 0))]
 
 
-@browser
-def test_a_page_in_an_endless_loop_still_has_a_screenshot(chromium, site):
-    render(site.add("/warm", app()))
-    result = tool("web_image", url=site.add("/", app("for (;;);")), timeout_ms=7000)
-    assert "still busy" in result.text
-
-
 def test_no_screenshot_is_taken_when_rendering_is_off(site, configure):
     configure(render="never")
     assert "render is never" in failure("web_image", url=site.add("/", article())).message

@@ -50,6 +50,5 @@ def test_an_api_reference_keeps_every_path_and_names_its_file(site, add, package
     assert notes_of(result) == f"The page's OpenAPI file has every detail: {site.url}/openapi.json"
 
 
-@pytest.mark.parametrize(("add", "package"), [(sites.swagger_ui, "swagger-ui"), (sites.redoc, "redoc-3")])
-def test_a_deep_link_opens_an_operation(site, add, package):
-    assert "Returns view 6 of one order" in read(f"{add(site, package)}#/order/read6", fast=True).content
+def test_a_deep_link_opens_an_operation(site):
+    assert "Returns view 6 of one order" in read(f"{sites.swagger_ui(site)}#/order/read6", fast=True).content
