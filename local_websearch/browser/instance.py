@@ -23,7 +23,7 @@ class Browser(Connection):
         super().__init__(path, sandbox=sandbox)
         self.users = 0
         self.is_checked = False
-        # After a timeout, a crash or a cancellation. It is then closed as soon as no page is using it.
+        # After a timeout, a crash or a cancellation. It then gets no new page, and is closed after its last.
         self.may_be_stuck = False
         self.idle_timer: threading.Timer | None = None
         self.listeners[ROOT] = self._refuse
@@ -44,7 +44,7 @@ def close_idle() -> None:
 
 def _take(path: str, sandbox: bool) -> Browser:
     with _lock:
-        if not (browser := _running.get((path, sandbox))) or browser.ended:
+        if not (browser := _running.get((path, sandbox))) or browser.ended or browser.may_be_stuck:
             browser = _running[path, sandbox] = Browser(path, sandbox)
         browser.users += 1
         if browser.idle_timer:
@@ -55,12 +55,14 @@ def _take(path: str, sandbox: bool) -> Browser:
 def _give_back(browser: Browser) -> None:
     with _lock:
         browser.users -= 1
-        if not (browser.users or browser.may_be_stuck):
+        if browser.users:
+            return
+        if not browser.may_be_stuck:
             browser.idle_timer = threading.Timer(IDLE_SECONDS, close_idle)
             browser.idle_timer.daemon = True
             browser.idle_timer.start()
-    if browser.may_be_stuck:
-        close_idle()
+            return
+    browser.close()
 
 
 @contextmanager

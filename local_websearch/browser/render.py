@@ -1,6 +1,5 @@
 """From a downloaded page to what its scripts draw: HTML, or a picture."""
 
-from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -111,7 +110,7 @@ def as_picture(job: Job) -> Drawn:
         top, whole = int(metrics["cssVisualViewport"]["pageY"]), int(metrics["cssContentSize"]["height"])
         height = max(min(whole - top, _MAX_PICTURE_HEIGHT), _WINDOW_HEIGHT)
         clip = {"x": 0, "y": top, "width": _WIDTH, "height": height, "scale": 1}
-        shot = tab.call("Page.captureScreenshot", deadline, clip=clip, captureBeyondViewport=height > _WINDOW_HEIGHT)
+        picture = tab.capture(deadline, clip=clip, captureBeyondViewport=height > _WINDOW_HEIGHT)
     if height < whole:
         drawn.notes.append(f"This is pixels {top}-{top + height} of {whole}. Add an #anchor to start elsewhere.")
-    return replace(drawn, data=b64decode(shot["data"]))
+    return replace(drawn, data=picture)

@@ -150,5 +150,5 @@
 
   write("<!DOCTYPE html>");
   if (document.documentElement) writeElement(document.documentElement, {});
-  return { html: parts.join("").toWellFormed(), url: location.href, isCut: room < 0, unreadFrames };
+  return { html: parts.join("").toWellFormed(), isCut: room < 0, unreadFrames };
 }

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from base64 import b64decode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -9,12 +10,14 @@ from typing import Any
 
 from local_websearch.browser.devtools import ROOT, CommandError, Connection, Json
 from local_websearch.deadline import Deadline
-from local_websearch.errors import UnreadableError
+from local_websearch.errors import TimedOutError, UnreadableError
 
 DOING = "rendering the page"
 _STARTING = "starting the browser"
 # Without it, a page that always has a task queued never lets its clock move.
 _TASKS_BETWEEN_TICKS = 10_000
+_SECONDS_FOR_A_FIRST_CAPTURE = 3
+_CAPTURE_MS = 1000
 # Whatever starts waits to be attached, so this is all but service workers, which are never given their scripts.
 _PARTS = [{"type": "service_worker", "exclude": True}, {}]
 # A loop of dialogs runs too little code between them for the engine ever to notice that it should stop.
@@ -108,6 +111,17 @@ class Tab:
         )
         while not (self._budget_spent.wait(self._next_wait(deadline)) or unless()):
             pass
+
+    def capture(self, deadline: Deadline, **params: Any) -> bytes:
+        """A PNG. The frame that it waits for may never come while the clock stands, so each try moves the clock."""
+        seconds = _SECONDS_FOR_A_FIRST_CAPTURE
+        while True:
+            self.send("Emulation.setVirtualTimePolicy", policy="advance", budget=_CAPTURE_MS)
+            try:
+                return b64decode(self.call("Page.captureScreenshot", deadline.within(seconds), **params)["data"])
+            except TimedOutError:
+                deadline.check(DOING)
+                seconds *= 2
 
     def stop_scripts(self, deadline: Deadline) -> None:
         """These two commands get through even to a page in an endless loop, and leave its DOM readable."""

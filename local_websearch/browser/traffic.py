@@ -14,6 +14,7 @@ from local_websearch.deadline import Cancelled, Deadline, Task
 from local_websearch.errors import BlockedError, RefusedError, TimedOutError, TooLargeError, WebToolError, as_failure
 from local_websearch.net.download import Download, Downloader
 from local_websearch.net.guard import Hop, is_allowed, is_private
+from local_websearch.net.site_keys import key_for_site
 from local_websearch.net.url import Url, parse_url
 from local_websearch.programs.http_reply import Reply, SizeLimit
 
@@ -28,6 +29,7 @@ _AT_ONCE = 6
 # The page's clock stands still while a request is open, so one that hangs must not take all the time.
 _SHARE_FOR_A_REPLY = 0.65
 
+_FOLLOWED = (301, 302, 303, 307, 308)
 _NEVER_NEEDED = frozenset({"Ping", "CSPViolationReport", "Prefetch", "Manifest", "TextTrack"})
 _ONLY_SEEN = frozenset({"Image", "Media", "Font"})
 _DATA = frozenset({"XHR", "Fetch"})
@@ -210,7 +212,10 @@ class Traffic:
 
     def _take_note(self, event: Json, download: Download, party: Party) -> None:
         (url, reply), kind = download, event["resourceType"]
-        if 300 <= reply.status < 400 and reply.header("location"):
+        if kind == "Document":
+            # Even for a redirect, so that nothing hangs on whether the browser follows it or draws its body.
+            self._parties.loaded(event["frameId"], party)
+        if reply.status in _FOLLOWED and reply.header("location"):
             self._parties.redirected(event["requestId"], party)
         elif kind == "Document":
             is_main = event["frameId"] == self._main_frame
@@ -219,14 +224,21 @@ class Traffic:
             except BlockedError as error:
                 self._record.bot_check = error if is_main else self._record.bot_check
                 raise
-            self._parties.loaded(event["frameId"], party)
             if is_main and reply.status != 204:
                 self._record.document = download
+            elif reply.status >= 400 and url.origin == self._origin:
+                self._record.failed[str(url)] = self._about_status(download)
         elif reply.ok and kind in _DATA and is_openapi(reply.body):
             self._record.openapi_urls.append(str(url))
         # Pages try for optional data, such as a sidebar, as a matter of course.
-        elif reply.status >= 400 and (kind == "Script" or (kind in _DATA and reply.status != 404)):
-            self._record.failed[str(url)] = f"HTTP {reply.status}"
+        elif reply.status >= 400 and (kind in ("Script", "Stylesheet") or (kind in _DATA and reply.status != 404)):
+            self._record.failed[str(url)] = self._about_status(download)
+
+    def _about_status(self, download: Download) -> str:
+        url, reply = download
+        if reply.status == 401 and url.origin == self._origin and not key_for_site(url, self._page.config):
+            return f"HTTP 401; the user can set a key with `local-websearch config set-key {url.authority}`"
+        return f"HTTP {reply.status}"
 
     def _reason(self, error: WebToolError, party: Party) -> str:
         if isinstance(error, RefusedError):

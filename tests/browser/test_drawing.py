@@ -124,6 +124,16 @@ def test_a_page_that_awaits_a_service_worker_goes_on_without_it(site):
     assert result.details["notices"] == []
 
 
+def test_a_failed_frame_and_style_sheet_are_named_and_a_401_says_how_to_set_a_key(site):
+    site.routes |= {"/frame": Reply("Oops", 500), "/spec": Reply("", 401)}
+    notes = notes_of(
+        render(site.add("/", app("fetch('/spec');") + "<link rel=stylesheet href=/a.css><iframe src=/frame>"))
+    )
+    assert "/frame (HTTP 500)" in notes
+    assert "/a.css (HTTP 404)" in notes
+    assert f"config set-key {site.host}" in notes
+
+
 def test_data_that_fails_to_load_is_named(site):
     site.add("/data", Reply("", 503))
     result = render(site.add("/", app("fetch('/data'); fetch('/optional');")))

@@ -139,6 +139,14 @@ def test_another_sites_page_gets_no_key_even_by_framing_its_site(other, site):
 
 
 @browser
+@pytest.mark.parametrize(("status", "location"), [(300, "/elsewhere"), (302, "\0")])
+def test_a_frame_that_only_looks_like_a_redirect_gets_no_key(other, site, status, location):
+    url = other.add("/", Reply(app(ask(f"{site.url}/data")), status, headers={"Location": location}))
+    render(site.add("/", app(frame(url))))
+    assert not keyed(site).get("/data")
+
+
+@browser
 def test_no_key_goes_after_the_page_has_left_for_another_site(other, site):
     other.add("/", app(ask(f"{site.url}/data")))
     render(site.add("/", app(f"location = 'http://localhost:{other.port}/';")))
