@@ -36,6 +36,10 @@ class Deadline:
         """A limit for one step, which also ends when this one does."""
         return Deadline(seconds, self)
 
+    def share(self, fraction: float) -> "Deadline":
+        """For a step that must leave time for what follows it."""
+        return self.within(self.remaining() * fraction)
+
     def cancel(self) -> None:
         self._cancelled = True
 

@@ -34,13 +34,17 @@ class WebToolError(Exception):
         super().__init__(message)
         self.message = message
         self.details = details
+        # The message without what `followed_by` added.
+        self.summary = message
 
     def __str__(self) -> str:
         return self.message
 
-    def followed_by(self, *remarks: str, separator: str = " ") -> Self:
+    def followed_by(self, *remarks: str, separator: str = " ", **details: Any) -> Self:
         """A new error that also says these. One is never changed, since calls may share it."""
-        return type(self)(separator.join([self.message, *filter(None, remarks)]), **self.details)
+        longer = type(self)(separator.join([self.message, *filter(None, remarks)]), **self.details | details)
+        longer.summary = self.summary
+        return longer
 
 
 class UsageError(WebToolError):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from local_websearch.errors import TooLargeError, UnreadableError
+from local_websearch.text import quoted
 
 MAX_PIXELS = 40_000_000
 # Vision APIs take 5 MB of base64.
@@ -64,4 +65,4 @@ def prepare(data: bytes, max_side: int) -> tuple[Picture, Picture]:
     except UnidentifiedImageError:
         raise UnreadableError("That is not a PNG, JPEG, WebP or GIF image. Use web_fetch or web_get.") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise UnreadableError(f"The image is broken ({error}). web_get saves the file as it is.") from None
+        raise UnreadableError(f"The image is broken ({quoted(str(error))}). web_get saves the file as it is.") from None

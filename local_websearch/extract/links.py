@@ -9,6 +9,7 @@ from local_websearch.deadline import paced
 from local_websearch.errors import UnreadableError
 from local_websearch.extract.document import Document, Markup, check_size
 from local_websearch.extract.markup import Writer, verbatim
+from local_websearch.net.url import is_route
 from local_websearch.text import one_line, shown_url
 
 _SCHEMES = ("http://", "https://", "ftp://", "mailto:")
@@ -32,7 +33,7 @@ def resolved(base: str, reference: str) -> str | None:
 
 def is_within_page(url: str, page_url: str) -> bool:
     address, mark, fragment = url.partition("#")
-    return bool(mark) and address in ("", page_url.partition("#")[0]) and not fragment.startswith(("/", "!"))
+    return bool(mark) and address in ("", page_url.partition("#")[0]) and not is_route(fragment)
 
 
 def link_list(links: Iterable[Link], title: str) -> Document:

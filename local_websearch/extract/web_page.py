@@ -31,7 +31,7 @@ class _Opinion:
     def __init__(self, page: "Page", run: Options, trafilatura: Trafilatura, deadline: Deadline) -> None:
         self.problem = ""
         self._deadline = deadline
-        self._limit = deadline.within(deadline.remaining() * _TRAFILATURA_SHARE)
+        self._limit = deadline.share(_TRAFILATURA_SHARE)
         body = page.for_trafilatura()
         self._task = Task(lambda: trafilatura.run(body, run, self._limit))
         # Our own reading would hold up the thread that sends the page, and trafilatura has further to go.

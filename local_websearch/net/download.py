@@ -70,7 +70,7 @@ class Downloader:
 
     def for_share(self, share: float) -> "Downloader":
         """For a try that may fail, and must leave time for another. `adopt` it if it doesn't."""
-        limit = self.deadline.within(self.deadline.remaining() * share)
+        limit = self.deadline.share(share)
         return Downloader(self.config, limit, self.validators, self.on_behalf_of, self.admit)
 
     def adopt(self, other: "Downloader") -> None:

@@ -76,14 +76,18 @@ def judge(hop: Hop, settings: Settings) -> None:
             raise _refusal(hop, address, rule)
 
 
-def is_permitted(hops: Iterable[Hop], settings: Settings) -> bool:
+def refusal(hops: Iterable[Hop], settings: Settings) -> RefusedError | None:
     """For a stored page: a copy from a host that the guard would now refuse is no copy."""
     try:
         for hop in hops:
             judge(hop, settings)
-    except RefusedError:
-        return False
-    return True
+    except RefusedError as error:
+        return error
+    return None
+
+
+def is_permitted(hops: Iterable[Hop], settings: Settings) -> bool:
+    return not refusal(hops, settings)
 
 
 def is_private(hops: Iterable[Hop]) -> bool:

@@ -41,8 +41,7 @@ class Url:
 
     @property
     def route(self) -> str:
-        """The fragment, if it names a page of a scripted site: `#/guide` or `#!guide`."""
-        return self.fragment if self.fragment.startswith(("/", "!")) else ""
+        return self.fragment if is_route(self.fragment) else ""
 
     def __str__(self) -> str:
         """The URL as it is requested: without the fragment."""
@@ -56,6 +55,11 @@ class Url:
             why = error.message if isinstance(error, WebToolError) else "It is not a valid URL."
             raise RefusedError(f"{self.authority} redirects to a URL that can't be followed. {why}") from None
         return replace(found, fragment=found.fragment or self.fragment)
+
+
+def is_route(fragment: str) -> bool:
+    """Whether it names a page of a scripted site: `#/guide` or `#!guide`."""
+    return fragment.startswith(("/", "!"))
 
 
 def is_address(host: str) -> bool:

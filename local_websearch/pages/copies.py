@@ -6,9 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from local_websearch import extract
-from local_websearch.errors import RefusedError
 from local_websearch.extract.readers import part_of
-from local_websearch.net.guard import judge
+from local_websearch.net.guard import refusal
 from local_websearch.pages.routing import Got, Route, first_choice
 from local_websearch.pages.spec import PageSpec, key_for_page
 from local_websearch.settings.load import Config
@@ -74,13 +73,9 @@ class Copies:
 
     def _is_usable(self, page: Kept) -> bool:
         settings = self._config.settings
-        try:
-            for hop in page.origin.hops:
-                judge(hop, settings)
-        except RefusedError:
-            # A copy from a host that the guard would now refuse is no copy.
+        if error := refusal(page.origin.hops, settings):
             if settings.offline:
-                raise
+                raise error
             return False
         # Version 1 kept an API's copy under the page's own key.
         return bool(page.body) or settings.site_readers or not page.origin.via.endswith("'s API")

@@ -104,9 +104,10 @@ def check_reply(download: Download, body: Body, downloader: Downloader) -> None:
         # Tags may split an echo, which no mask of the source can see.
         joined = "".join(start[:5000].split())
         is_safe = start and masked_text(joined, tuple(downloader.keys_used)) == joined
-        said = f"\nIts reply starts (untrusted): {quoted(start, 400)}" if is_safe else ""
+        said = f"Its reply starts (untrusted): {quoted(start, 400)}" if is_safe else ""
         kind: type[WebToolError] = RateLimitedError if reply.status == 429 else HttpError
-        raise kind(f"HTTP {reply.status} from {place}.{waiting} {advice_for(download, downloader)}{said}", **details)
+        error = kind(f"HTTP {reply.status} from {place}.{waiting} {advice_for(download, downloader)}", **details)
+        raise error.followed_by(said, separator="\n")
 
 
 def _text_length(body: Body) -> int:

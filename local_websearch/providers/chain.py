@@ -107,8 +107,8 @@ def _ask(provider: Provider, query: Query, config: Config, deadline: Deadline) -
 def _total_failure(errors: list[WebToolError], attempts: list[dict[str, Any]]) -> WebToolError:
     kinds = {type(error) for error in errors}
     if len(attempts) == 1:
-        advice = " Wait, or use another provider." if kinds == {BlockedError} else ""
-        return type(errors[0])(errors[0].message + advice, attempts=attempts)
+        advice = "Wait, or use another provider." if kinds == {BlockedError} else ""
+        return errors[0].followed_by(advice, attempts=attempts)
     is_blocked = any(isinstance(error, BlockedError) for error in errors)
     kind = kinds.pop() if len(kinds) == 1 else BlockedError if is_blocked else WebToolError
     lines = [
@@ -163,7 +163,7 @@ def run_chain(query: Query, chain: list[Provider], config: Config, deadline: Dea
     waiting = list(chain)
     while waiting:
         provider = waiting.pop(0)
-        found, doubt = search.attempt(provider, deadline.within(deadline.remaining() * _SHARE) if waiting else deadline)
+        found, doubt = search.attempt(provider, deadline.share(_SHARE) if waiting else deadline)
         # One that had no turn soon enough is asked again at the end, with the time that the others leave.
         if waiting and len(search.attempts) <= len(chain) and search.attempts[-1]["outcome"] == BusyError.kind:
             waiting.append(provider)

@@ -90,7 +90,7 @@ def cache_shelf(
     store: Cache, query: str, accepts: Callable[[Origin], bool], deadline: Deadline
 ) -> Iterator[CacheShelf]:
     """Raises sqlite3.Error or OSError when the cache can't be read."""
-    limit = deadline.within(deadline.remaining() * _INDEXING_SHARE)
+    limit = deadline.share(_INDEXING_SHARE)
     store.attempt(_prepare, writing=True)
     hints = sorted(query.split(), key=len, reverse=True)[:_MOST_HINTS]
     waiting = store.attempt(lambda connection: _waiting(connection, hints)) or []

@@ -54,8 +54,8 @@ def _after_failure(failure: WebToolError, finder: Researcher, request: ImageSear
         found = _through(finder, request, call)
     except WebToolError as error:
         attempt = {"provider": finder.name, "outcome": error.kind, "message": error.message}
-        message = f"{failure.message}\n{finder.name.title()} failed too: {error.message}"
-        raise type(failure)(message, **failure.details | {"attempts": [*attempts, attempt]}) from None
+        remark = f"{finder.name.title()} failed too: {error.message}"
+        raise failure.followed_by(remark, separator="\n", attempts=[*attempts, attempt]) from None
     notices = [f"The search providers failed, so {finder.name.title()} was asked."] if attempts else []
     return replace(found, notices=found.notices + notices, attempts=attempts + found.attempts)
 

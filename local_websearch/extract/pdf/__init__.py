@@ -59,9 +59,7 @@ def _layout_notices(layout: Layout) -> list[str]:
 
 def read_pdf_body(job: Job) -> Document:
     wanted = _pages_in(job.part)
-    soft_limit, limit = (
-        job.deadline.within(job.deadline.remaining() * share) for share in (_SHARE_FOR_MANY, _SHARE_FOR_FEW)
-    )
+    soft_limit, limit = (job.deadline.share(share) for share in (_SHARE_FOR_MANY, _SHARE_FOR_FEW))
     too_slow = TimedOutError("No page of the PDF could be read in time. Raise timeout_ms, or try another #page=N.")
     try:
         pdf = read_pdf(job.body.data, max(1, wanted[0] - NEIGHBOURS), wanted[-1] + NEIGHBOURS, limit, soft_limit)
