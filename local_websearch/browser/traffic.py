@@ -161,6 +161,8 @@ class Traffic:
 
     def _reply_to(self, event: Json, party: Party) -> Reply | None:
         try:
+            if event["resourceType"] == "Document" and event["frameId"] == self._main_frame:
+                self._page.admit(parse_url(event["request"]["url"]))
             with self._turns:
                 if self._record.size > MAX_MEGABYTES << 20:
                     return None
