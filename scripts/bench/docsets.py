@@ -113,7 +113,8 @@ def crawl_row(name: str, manual: str, url: str, folder: Path) -> str:
 
 def peer_row(manual: str, url: str, folder: Path) -> str:
     saved, read = folder / f"wget-{manual}", folder / f"trafilatura-{manual}"
-    wget = ["wget", "-q", "-r", "-l", "inf", "-np", "-A", "html", "-P", saved, url]
+    # Python's server closes each connection. wget would try to use it again, and then pause for a second.
+    wget = ["wget", "-q", "--no-http-keep-alive", "-r", "-l", "inf", "-np", "-A", "html", "-P", saved, url]
     trafilatura = [BIN / "trafilatura", "--input-dir", saved, "--output-dir", read, "--markdown"]
     runs = measured(wget, folder), measured(trafilatura, folder)
     pages, seconds = sum(1 for _ in saved.rglob("*.html")), sum(run.seconds for run in runs)
