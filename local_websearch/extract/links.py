@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from local_websearch.deadline import paced
 from local_websearch.errors import UnreadableError
 from local_websearch.extract.document import Document, Markup, check_size
-from local_websearch.extract.markup import Writer, verbatim
+from local_websearch.extract.markup import Writer, link_target, verbatim
 from local_websearch.net.url import is_route
 from local_websearch.text import one_line, shown_url
 
@@ -55,8 +55,8 @@ def recorded(document: Document, url: str) -> Iterator[Link]:
     """For a kind that is not HTML: the links that its reader recorded."""
     content = document.content
     for span in paced(document.spans):
-        written = content[span.inner_end + 2 : span.end - 1].split() if span.kind is Markup.LINK else None
-        if written and (target := resolved(url, written[0].strip("<>"))) and not is_within_page(target, url):
+        written = link_target(content, span) if span.kind is Markup.LINK else None
+        if written and (target := resolved(url, written)) and not is_within_page(target, url):
             yield Link(content[span.inner_start : span.inner_end], target)
 
 

@@ -59,6 +59,12 @@ def link(label: str, target: str, *, is_image: bool = False) -> str:
     return marked(Markup.LINK, "![" if is_image else "[", label, f"]({target})")
 
 
+def link_target(content: str, span: Span) -> str:
+    """Of a recorded link. Foreign Markdown may put it in angle brackets, or a title after it."""
+    written = content[span.inner_end + len("](") : span.end - len(")")].strip()
+    return written[1:].partition(">")[0] if written.startswith("<") else "".join(written.split()[:1])
+
+
 def _backticks_round(text: str, at_least: int) -> str:
     return "`" * max(at_least, max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
 

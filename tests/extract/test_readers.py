@@ -84,8 +84,10 @@ def test_links_lists_every_address_once(site):
 
 
 def test_links_of_markdown_are_those_outside_code(site):
-    url = site.add("/llms.txt", Reply("- [Guide](guide.md 'title')\n\n`[no](no.md)`\n", type="text/plain"))
-    assert fetch(url, format="links").content == f"Guide: {site.url}/guide.md"
+    url = site.add(
+        "/llms.txt", Reply("- [Guide](guide.md 'title')\n\n`[no](no.md)` [Old](<old notes.md>)\n", type="text/plain")
+    )
+    assert fetch(url, format="links").content == f"Guide: {site.url}/guide.md\nOld: {site.url}/old%20notes.md"
 
 
 @pytest.mark.parametrize(
