@@ -35,6 +35,10 @@ def about(record: Record, ending: Ending, dialogs: int) -> list[str]:
     notes = _about_ending(record, ending)
     if failed := [f"{_short(url)} ({why})" for url, why in dict(record.failed).items()]:
         notes.append(f"Content may be missing, since the page didn't get {_listed(failed)}.")
+    if record.is_key_withheld:
+        notes.append(
+            "The user's key was withheld once the page had loaded another site's script. Fetch its data by URL."
+        )
     if record.stream_url:
         notes.append(f"The page's stream was not opened: {_short(record.stream_url)}")
     if dialogs:

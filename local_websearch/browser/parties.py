@@ -26,8 +26,14 @@ class Parties:
         self._redirects: dict[str, Party] = {}
         # No more trusted than any document so far.
         self._least = page
+        # Such a script can act through any frame of the page's origin, so no request is then surely the page's.
+        self.has_foreign_script = False
 
     def behind(self, frame: str, *, navigates: bool, referrer: str, redirect_of: str) -> Party:
+        party = self._by_frame(frame, navigates, referrer, redirect_of)
+        return party._replace(origin=OTHER_SITE) if self.has_foreign_script else party
+
+    def _by_frame(self, frame: str, navigates: bool, referrer: str, redirect_of: str) -> Party:
         if redirect_of:
             return self._redirects.get(redirect_of, STRANGER)
         # A frame that loaded no URL, such as about:blank, runs the scripts of whoever made it.
@@ -36,6 +42,10 @@ class Parties:
         # One frame can navigate another. A script can withhold the referrer, but can't forge it.
         initiator = self._page if navigates and referrer.startswith(f"{self._page.origin}/") else self._least
         return initiator.after(self._frames.get(frame, initiator))
+
+    def got_script(self, frame: str, source: Party) -> None:
+        is_for_the_page = self._frames.get(frame, self._page).origin != OTHER_SITE
+        self.has_foreign_script |= is_for_the_page and source.origin != self._page.origin
 
     def redirected(self, request: str, party: Party) -> None:
         self._redirects[request] = party

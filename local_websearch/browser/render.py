@@ -86,7 +86,7 @@ def _drawn(job: Job, *, for_picture: bool) -> Iterator[tuple[Tab, Drawn]]:
         url = record.document.url
         with suppress(WebToolError):
             url = parse_url(tab.evaluate("() => location.href", deadline))
-        has_lost_data = any(failed.startswith(f"{url.origin}/") for failed in list(record.failed))
+        has_lost_data = any(failed.startswith(f"{url.origin}/") for failed in set(record.failed) - record.absent)
         said = notes.about(record, ending, tab.dialogs)
         is_complete = ending != "out of time" and not has_lost_data
         yield tab, Drawn(b"", url, record.document, said, is_complete, list(record.openapi_urls))

@@ -63,6 +63,9 @@ class Record:
     failed: dict[str, str] = field(default_factory=dict)
     stream_url: str = ""
     keeps_reloading: bool = False
+    is_key_withheld: bool = False
+    # Those of `failed` that another try would not bring either.
+    absent: set[str] = field(default_factory=set)
     openapi_urls: list[str] = field(default_factory=list)
     bot_check: BlockedError | None = None
 
@@ -187,6 +190,8 @@ class Traffic:
         # Left to itself, curl would call a body with no type a form.
         headers = {"Content-Type": ""}
         headers |= {name: value for name, value in request["headers"].items() if not _NOT_SENT.fullmatch(name)}
+        if self._parties.has_foreign_script and party.origin != url.origin == self._origin:
+            self._record.is_key_withheld |= bool(key_for_site(url, self._page.config))
         config = self._page.config if party.is_private else self._public
         downloader = Downloader(config, self._deadline.within(self._patience), on_behalf_of=party.origin)
         sent = body if body or method in ("POST", "PUT", "PATCH") else None
@@ -214,9 +219,13 @@ class Traffic:
 
     def _take_note(self, event: Json, download: Download, party: Party) -> None:
         (url, reply), kind = download, event["resourceType"]
+        if reply.status == 404 and kind in ("Document", "Stylesheet"):
+            self._record.absent.add(str(url))
         if kind == "Document":
             # Even for a redirect, so that nothing hangs on whether the browser follows it or draws its body.
             self._parties.loaded(event["frameId"], party)
+        elif kind == "Script" or (kind == "Other" and "script" in reply.media_type):
+            self._parties.got_script(event.get("frameId", ""), party)
         if reply.status in _FOLLOWED and reply.header("location"):
             self._parties.redirected(event["requestId"], party)
         elif kind == "Document":

@@ -8,16 +8,23 @@ from local_websearch.call import Call, Image, Result
 from local_websearch.deadline import Task
 from local_websearch.errors import MissingProgramError, UnreadableError
 from local_websearch.extract.readers import part_of
-from local_websearch.net.download import PDF_LIMIT, Download, Downloader
+from local_websearch.net.download import PAGE_LIMIT, PDF_LIMIT, Download, Downloader
 from local_websearch.net.url import parse_url
 from local_websearch.pages.replies import body_of, check_reply
 from local_websearch.programs.http_reply import SizeLimit
+from local_websearch.show.output import note_lines
 from local_websearch.store import artifacts
 from local_websearch.text import shown_url
 from local_websearch.tools.base.registry import Tool
 from local_websearch.tools.base.request import Request, Timeout
 
-_LIMIT = SizeLimit(5, "image", "web_get saves up to 100 MB to a file. For a PDF, add #page=1.")
+_LIMIT = SizeLimit(5, "image", "web_get saves up to 100 MB to a file.")
+# Until it has arrived, it may be either.
+_EITHER_LIMIT = SizeLimit(
+    PAGE_LIMIT.megabytes,
+    "page or image",
+    f"An image may have {_LIMIT.megabytes} MB. For a PDF, add #page=1. {_LIMIT.advice}",
+)
 _ACCEPT = "image/png, image/jpeg, image/webp, image/gif, */*;q=0.1"
 
 
@@ -51,7 +58,7 @@ def _screenshot(download: Download, downloader: Downloader) -> _Source:
 def _source(written_url: str, downloader: Downloader) -> _Source:
     url = parse_url(written_url)
     may_be_pdf = part_of(url.fragment) or url.path.lower().endswith(".pdf")
-    download = downloader.get(url, _ACCEPT, PDF_LIMIT if may_be_pdf else _LIMIT)
+    download = downloader.get(url, _ACCEPT, PDF_LIMIT if may_be_pdf else _EITHER_LIMIT)
     check_reply(download, body := body_of(download), downloader)
     if body.kind == "html":
         return _screenshot(download, downloader)
@@ -77,7 +84,7 @@ def web_image(request: ImageRequest, call: Call) -> Result:
     names = {"raw": f"raw.{original.format}"} | ({} if shown is original else {"image": f"image.{shown.format}"})
     width, height = original.size
     lines = [f"{source.label} (untrusted): {shown_url(source.url, 300)}, {original.format}, {width}x{height}"]
-    lines += [f"Note: {note}" for note in (*source.notes, *downloader.key_notices())]
+    lines += note_lines([*source.notes, *downloader.key_notices()])
     try:
         folder = artifacts.save(
             {names.get("image", names["raw"]): lambda: shown.data, names["raw"]: lambda: original.data}

@@ -134,6 +134,13 @@ def test_a_failed_frame_and_style_sheet_are_named_and_a_401_says_how_to_set_a_ke
     assert f"config set-key {site.host}" in notes
 
 
+def test_a_style_sheet_that_does_not_exist_does_not_keep_a_page_from_the_cache(site, configure):
+    url = site.add("/", app("", "<link rel=stylesheet href=/a.css>"))
+    render(url)
+    configure(offline=True)
+    assert WORDS in render(url).content
+
+
 def test_data_that_fails_to_load_is_named(site):
     site.add("/data", Reply("", 503))
     result = render(site.add("/", app("fetch('/data'); fetch('/optional');")))

@@ -147,6 +147,18 @@ def test_a_frame_that_only_looks_like_a_redirect_gets_no_key(other, site, status
 
 
 @browser
+@pytest.mark.parametrize(
+    "load", ["await import('%s');", "new Worker(URL.createObjectURL(new Blob([`importScripts('%s')`])));"]
+)
+def test_no_key_goes_once_another_sites_script_is_in_the_page(other, site, load):
+    code = f"fetch('{site.url}/theirs')"
+    script = other.add("/a.js", Reply(code, type="text/javascript", headers={"Access-Control-Allow-Origin": "*"}))
+    result = render(site.add("/", app(ask("/before") + load % script)), wait_for=1500)
+    assert keyed(site) == {"/": True, "/before": True, "/theirs": False}
+    assert "key was withheld" in notes_of(result)
+
+
+@browser
 def test_no_key_goes_after_the_page_has_left_for_another_site(other, site):
     other.add("/", app(ask(f"{site.url}/data")))
     render(site.add("/", app(f"location = 'http://localhost:{other.port}/';")))
