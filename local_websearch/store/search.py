@@ -23,6 +23,7 @@ from local_websearch.store.index import PAGE_BITS
 _CANDIDATES, _FEWEST_CANDIDATES = 300, 100
 # Scoring a row costs SQLite microseconds. Past this many, the commonest terms count, but bring no rows of their own.
 _MAX_SCORED_ROWS = 20_000
+# The best fifth of the candidates bring this many passages on each side.
 _WIDENED_PART, _NEIGHBOURS = 5, 2
 _MAX_TERMS, _MAX_NAMES = 60, 500
 
@@ -54,14 +55,17 @@ def _holders(connection: sqlite3.Connection, term: str) -> int:
     return int(connection.execute(select, (term, term + "\U0010ffff" * is_character(term))).fetchone()[0])
 
 
-def _expressions(holders: dict[str, int], stand_ins: Sequence[str]) -> Iterator[str]:
-    """SQLite scores every term in one, so those that bring the rows count twice. The last misses no row."""
+def _expressions(holders: dict[str, int], stand_ins: Sequence[str]) -> Iterator[tuple[str, int]]:
+    """Each with the count of rows under which it is tried. SQLite scores every term, so the rare ones count twice."""
     terms = sorted(filter(holders.__getitem__, holders), key=holders.__getitem__)
-    rare = max(1, bisect_right(list(accumulate(map(holders.__getitem__, terms))), _MAX_SCORED_ROWS))
+    rare = bisect_right(list(accumulate(map(holders.__getitem__, terms))), _MAX_SCORED_ROWS)
+    everything = _any_of([*terms, *stand_ins])
     if terms:
-        yield f"({_any_of(terms[:rare])}) AND ({_any_of([*terms, *stand_ins])})"
+        bringing = _any_of(terms[:rare]) if rare else f"label : ({_any_of(terms[:2])})"
+        yield f"({bringing}) AND ({everything})", 1
+    # This misses no row, but is slow where some terms are common.
     if terms[rare:] or stand_ins:
-        yield _any_of([*terms, *stand_ins])
+        yield everything, 1 if terms[rare:] else _FEWEST_CANDIDATES
 
 
 class Matches:
@@ -107,12 +111,11 @@ class Matches:
         ranking = """SELECT rowid FROM index_passages WHERE index_passages MATCH ?
                      ORDER BY bm25(index_passages, 1, 1.5, 1)"""
         rows: dict[int, int] = {}
-        for expression in _expressions(holders, self._stand_ins):
-            if len(rows) < _FEWEST_CANDIDATES:
+        for expression, enough in _expressions(holders, self._stand_ins):
+            if len(rows) < enough:
                 ranked = paced(connection.execute(ranking, (expression,)))
                 numbered = ((row, self._number(shelf, row >> PAGE_BITS)) for (row,) in ranked)
                 rows.update(islice(((row, page) for row, page in numbered if page is not None), wanted))
-        # The ranker also reads what is round the best.
         for row, page in list(islice(rows.items(), wanted // _WIDENED_PART)):
             near = range(max(row - _NEIGHBOURS, row >> PAGE_BITS << PAGE_BITS), row + _NEIGHBOURS + 1)
             rows |= dict.fromkeys(near, page)

@@ -126,3 +126,10 @@ def test_a_url_is_printed_once_and_pages_with_no_room_are_listed():
 def test_a_route_is_not_given_a_second_fragment(route, cited):
     (passage,) = shown([shelf({route: "# Gear\n\nA winch."})], "winch").details["passages"]
     assert passage["url"] == f"https://docs.example/{cited}"
+
+
+@pytest.mark.parametrize(("heading", "first"), [("Winch", "b"), ("Gear", "a")])
+def test_a_term_that_is_everywhere_is_looked_for_in_labels_first(monkeypatch, heading, first):
+    monkeypatch.setattr(search, "_MAX_SCORED_ROWS", 1)
+    pages = {"a": "# Deck\n\nA winch, a winch.", "b": f"# Hold\n\n## {heading}\n\n{PROSE} A winch."}
+    assert found([shelf(pages)], "winch")[0] == first
