@@ -9,7 +9,8 @@ from typing import NamedTuple
 from local_websearch.deadline import paced
 from local_websearch.extract.document import Markup
 from local_websearch.passages.entries import Entry
-from local_websearch.passages.names import Names, asked_name, key, keys
+from local_websearch.passages.labels import asked_name
+from local_websearch.passages.names import Names, key, keys
 from local_websearch.passages.split import Passage, split
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.words import terms

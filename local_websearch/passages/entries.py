@@ -86,7 +86,18 @@ class Entries:
                 line = self._content[span.inner_start : max(start, end)].partition("\n")[0].lower()
                 words = re.findall(r"[^\W_]+", anchors.pop(start)[-200:].lower())
                 if words and end - start < _LONGEST_SIGNATURE and all(word in line for word in words):
-                    yield Entry(Markup.CODE_BLOCK if is_code else Markup.DEFINITION, start, end, [(start, end)])
+                    stop = end if is_code else self._next_alike(words[0], end)
+                    yield Entry(Markup.CODE_BLOCK if is_code else Markup.DEFINITION, start, stop, [(start, end)])
+
+    def _next_alike(self, word: str, offset: int) -> int:
+        """Where the next anchor is, if it begins with the same word: a sibling, even if it is no term itself."""
+        index = bisect_right(self._anchors, (offset, ""))
+        alike = (at for at, name in self._anchors[index : index + _DEEPEST] if name.lower().startswith(f"{word}_"))
+        return next(alike, offset)
+
+    @cached_property
+    def _anchors(self) -> list[tuple[int, str]]:
+        return sorted((offset, name) for name, offset in self._document.anchors.items())
 
     def _nest(self) -> None:
         holders = [self.page]

@@ -9,8 +9,9 @@ from typing import Literal, NamedTuple
 from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.document import Document
 from local_websearch.passages.fuzzy import ALL_WORDS, FuzzyIndex, Match
+from local_websearch.passages.labels import asked_name
 from local_websearch.passages.lines import defined_in_lines
-from local_websearch.passages.names import SPELLED, Name, Names, asked_name
+from local_websearch.passages.names import SPELLED, Name, Names
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.words import lowered
 

@@ -1,14 +1,16 @@
 """What to show for a query, in the order in which it deserves room: a name's definition, or the best passages."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 from local_websearch.deadline import paced
 from local_websearch.passages.candidates import candidates
+from local_websearch.passages.labels import asked_name
 from local_websearch.passages.lines import defined_in_lines
 from local_websearch.passages.lookup import Defined, definitions, is_name
-from local_websearch.passages.names import Names, key
+from local_websearch.passages.names import Names, is_literal, key
 from local_websearch.passages.rank import Scored, rank
 from local_websearch.passages.split import Passage, split
 from local_websearch.passages.structure import Structure
@@ -105,7 +107,17 @@ class Ranking:
         """In the order in which they deserve room."""
         return located(strong(self._ranked, bar), self._structures.__getitem__)
 
+    def _is_absent(self) -> bool:
+        """A flag or a version that no page has is a miss, whatever resembles it."""
+        asked = asked_name(self._query)
+        if " " in asked or not is_literal(asked):
+            return False
+        written = re.compile(rf"{re.escape(asked)}(?![\w-])(?<![\d.-]{re.escape(asked)})")
+        return not any(written.search(structure.content) for structure in self._structures)
+
     def focus(self) -> list[Passage]:
+        if not self._defined and self._is_absent():
+            return []
         is_one_page = len(self._structures) == 1
         ranked = [] if self._defined and is_name(self._query, may_be_word=is_one_page) else self._ranked
         bar = ON_A_PAGE if is_one_page else ACROSS_PAGES

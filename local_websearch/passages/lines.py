@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from local_websearch.deadline import paced
-from local_websearch.passages.names import VERSION, Name, is_code_like
+from local_websearch.passages.labels import VERSION, is_code_like
+from local_websearch.passages.names import Name
 from local_websearch.passages.structure import Structure
 
 _MAX_MENTIONS, _MAX_DEFINITIONS = 5000, 5

@@ -1,10 +1,12 @@
 """Whether a query is a name, and which definitions it then means."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from local_websearch.deadline import paced
-from local_websearch.passages.names import Name, asked_name, closeness, identifiers, is_code_like
+from local_websearch.passages.labels import asked_name, identifiers, is_code_like
+from local_websearch.passages.names import Name, closeness
 from local_websearch.passages.rank import Scored
 from local_websearch.passages.terms import Question
 from local_websearch.passages.words import terms
@@ -32,8 +34,12 @@ def is_name(query: str, *, may_be_word: bool) -> bool:
 
 def _spelled(query: str, lookup: Lookup) -> dict[Defined, float]:
     asked = asked_name(query)
-    if found := {each: closeness(asked, each.name) for each in paced(lookup(asked))}:
-        return found
+    # `remote.origin.url` is defined as `remote.<name>.url`, and a shell's `$?` as `?`.
+    for spelling in dict.fromkeys(
+        [asked, re.sub(r"^([A-Za-z]+)\.\S+\.(\w+)$", r"\1.*.\2", asked), asked.removeprefix("$")]
+    ):
+        if found := {each: closeness(spelling, each.name) for each in paced(lookup(spelling))}:
+            return found
     # As in `git log -S`: one name, and words that only say where it is.
     names, words = identifiers(query), query.split()
     if len(names) != 1 or not 1 < len(words) <= _MOST_WORDS:

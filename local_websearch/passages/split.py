@@ -42,14 +42,13 @@ class Passage:
 
     @property
     def anchor(self) -> str:
-        """Its entry's, or that of the nearest entry round it; failing those, the nearest above."""
+        """Its entry's, or that of the nearest entry round it; failing those, the nearest above it in its entry."""
         anchors = self.structure.anchors_by_offset
         if self.structure.page_starts:
             return self.structure.anchor_at(self.start)[1]
         starts = (start for entry in reversed(self.entry.lineage()) for start, _ in [(entry.start, 0), *entry.labels])
-        return next(
-            (anchors[start][0] for start in starts if start in anchors), self.structure.anchor_at(self.start)[1]
-        )
+        offset, nearest = self.structure.anchor_at(self.start)
+        return next((anchors[start][0] for start in starts if start in anchors), nearest * (offset >= self.entry.start))
 
 
 def _blocks(structure: Structure, start: int, end: int) -> Iterator[tuple[int, int]]:

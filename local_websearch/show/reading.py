@@ -121,7 +121,8 @@ class Reading:
                 self._notices += ["These are the page's most relevant passages instead."] * is_unanswered
             else:
                 self._details["passages"] = []
-                self._notices.append("No passage shares a word with the question. Try other words, or find_text.")
+                part = "link" if self.structure.document.is_list else "passage"
+                self._notices.append(f"No {part} shares a word with the question. Try other words, or find_text.")
         if view.find_text:
             selections.append(self._find())
         if (selections or view.focus) and view.offset:
@@ -202,6 +203,8 @@ class Reading:
         size = self._snapshot.file.stat().st_size
         kind = shown_type(self._snapshot.media_type) or "no declared type"
         advice = " Use web_image to look at it." if kind.startswith("image/") else ""
+        # Only web_get has a line of its own on top, and it never converts a body.
+        advice = advice or " web_fetch reads documents and mislabelled text." * bool(self._top)
         text = "\n".join(self._header(f"nothing, since it is not text: {kind}, {size} bytes.{advice}", max_bytes))
         details = self._facts() | {"size": size, "truncation": truncation("", "", None)}
         return Result(text, details, str(self._snapshot.file))

@@ -13,7 +13,7 @@ from local_websearch.pages.load import load_page
 from local_websearch.pages.many import Turn, fan_out
 from local_websearch.show.output import Output, shifted
 from local_websearch.show.reading import Reading
-from local_websearch.text import UNLIMITED, byte_size, cut_to_bytes, printable, shown_url
+from local_websearch.text import UNLIMITED, byte_size, counted, cut_to_bytes, printable, shown_url
 from local_websearch.tools.base.registry import Tool, envelope
 from local_websearch.tools.base.request import Focus, Request
 from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters
@@ -141,7 +141,7 @@ def _focused(request: BatchRequest, query: str, outcomes: list[Outcome], call: C
     pages = {each.structure.url: each.structure for each in outcomes if isinstance(each, Reading)}
     result = passages_result(
         deadline.run(lambda: focus(list(pages.values()), query), "ranking the pages"),
-        summary=f"of the {len(pages)} read.",
+        summary=f"of the {counted(len(pages), 'page')} read.",
         notices=notices,
         max_chars=request.max_chars or call.settings.max_chars,
         max_bytes=call.max_bytes,

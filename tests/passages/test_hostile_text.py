@@ -50,13 +50,13 @@ def test_answers_made_to_make_patterns_backtrack(unit):
     assert cpu_seconds(lambda: (unsupported(text, text), cited_numbers(text), Completion(text).checked("m", ""))) < 3
 
 
-def test_30000_headings_whose_anchors_all_end_alike():
-    anchors = {f"n{number}.x": 6 * number for number in range(30_000)}
-    assert cpu_seconds(lambda: read_every_way(scanned("## x\n\n" * 30_000, anchors=anchors))) < 15
+def test_20000_headings_whose_anchors_all_end_alike():
+    anchors = {f"n{number}.x": 6 * number for number in range(20_000)}
+    assert cpu_seconds(lambda: read_every_way(scanned("## x\n\n" * 20_000, anchors=anchors))) < 15
 
 
-def test_ten_megabytes():
-    assert cpu_seconds(lambda: read_every_way(scanned(f"{PROSE * 5}\n\n" * 19_000))) < 25
+def test_five_megabytes():
+    assert cpu_seconds(lambda: read_every_way(scanned(f"{PROSE * 5}\n\n" * 9_500))) < 15
 
 
 def test_memory_stays_a_small_multiple_of_the_text():

@@ -168,3 +168,47 @@ def test_an_admonition_labels_only_itself(document, path):
     passage = focus([Structure(document)], "split_knot")[0]
     assert passage.heading_path == path
     assert "Note" not in place(passage, None, has_url=True)
+
+
+@pytest.mark.parametrize(
+    ("label", "query"),
+    [
+        ("## The `--frozen` flag", "--frozen"),
+        ("## (5) DOCK_BUSY", "DOCK_BUSY"),
+        ("## log_level string", "log_level"),
+        ("## func (c *Client) Do(r Request)", "Client.Do"),
+        ("## `fn map<U, F>(self)`", "map"),
+        ("## Array#each_slice", "each_slice"),
+        ("## no-unused-vars (F841)", "F841"),
+        ("## `--log.level=<name>`", "--log.level"),
+        ("## `-XX:MaxHeapSize=size`", "-XX:MaxHeapSize"),
+        ("`\\x [ on | off ]`", "\\x"),
+        ("`\\d[S+] [ pattern ]`", "\\d+"),
+        ("`json ->> text`", "->>"),
+        ("`?`", "$?"),
+        ("`remote.<name>.url`", "remote.origin.url"),
+        ("## 2.1.0", "2.1.0"),
+        ("## 2.1.0", "2.1"),
+    ],
+)
+def test_the_shapes_of_a_name(label, query):
+    rivals = "`%x`\n\nOne.\n\n`\\X`\n\nTwo.\n\n## Moving from 1.9.0 to 2.1.0\n\nThree."
+    passages = focus([Structure(scanned(f"# A\n\n{query} is used.\n\n{label}\n\nIt.\n\n## B\n\n{rivals}"))], query)
+    assert "".join(each.text for each in passages).strip() == f"{label}\n\nIt."
+
+
+@pytest.mark.parametrize("query", ["retries", "port"])
+def test_a_first_cell_with_a_type_after_the_name(query):
+    table = "| Key | Use |\n|---|---|\n| `retries` optional | Often. |\n| port<br>integer | Where. |"
+    (passage,) = focus([Structure(scanned(table))], query)
+    assert (query in passage.text, "\n" in passage.text) == (True, False)
+
+
+@pytest.mark.parametrize("query", ["-Z", "-5", "3.99.0"])
+def test_a_flag_or_version_that_the_page_lacks_is_a_miss(query):
+    assert focus([Structure(scanned("Commits Y--Z and 5 came in 3.25.0, with a=99."))], query) == []
+
+
+def test_an_anchor_of_another_section_is_not_cited():
+    document = read_fragment("<h2>Options</h2><p id='vv'>Loud.</p><h2>Config</h2><p>The winch.</p>", "")
+    assert focus([Structure(document)], "winch")[0].anchor == ""
