@@ -119,7 +119,7 @@ class Ranking:
         if not self._defined and self._is_absent():
             return []
         is_one_page = len(self._structures) == 1
-        ranked = [] if self._defined and is_name(self._query, may_be_word=is_one_page) else self._ranked
+        ranked = [] if is_name(self._query, self._defined, may_be_word=is_one_page) else self._ranked
         bar = ON_A_PAGE if is_one_page else ACROSS_PAGES
         return list(paced(chosen(self._defined, ranked, self._structures.__getitem__, bar)))
 

@@ -51,6 +51,14 @@ def anchor_offset(structure: Structure, fragment: str) -> int | None:
     return max(start - _LEAD_CHARS, content.rfind("\n", 0, start) + 1) if start >= 0 else None
 
 
+def named_offset(structure: Structure, fragment: str) -> int | None:
+    """For a fragment that was guessed, such as `dumps` for `json.dumps`: the start of that name's definition."""
+    from local_websearch.passages.names import Names
+
+    named = Names(structure).named(unquote(fragment[:400]))
+    return max(named, key=named.__getitem__).start if named else None
+
+
 def entry_end(structure: Structure, offset: int) -> int | None:
     """Where the row, list item, definition or section at that offset gives way to the next block, if it is in one."""
     entries = structure.entries

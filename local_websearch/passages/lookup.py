@@ -27,9 +27,11 @@ class Defined(NamedTuple):
 Lookup = Callable[[str], Iterable[Defined]]
 
 
-def is_name(query: str, *, may_be_word: bool) -> bool:
+def is_name(query: str, defined: Sequence[Defined], *, may_be_word: bool) -> bool:
     """Whether what it defines is all that it asks for. Plain words that spell a name are as likely to be a topic."""
-    return is_code_like(asked_name(query)) or len(identifiers(query)) == 1 or (may_be_word and len(query.split()) == 1)
+    # A word that is only a flag without its dashes may as well be a parameter.
+    is_word = may_be_word and len(query.split()) == 1 and any(each.name.text[0] != "-" for each in defined)
+    return bool(defined) and (is_word or is_code_like(asked_name(query)) or len(identifiers(query)) == 1)
 
 
 def _spelled(query: str, lookup: Lookup) -> dict[Defined, float]:
@@ -55,6 +57,7 @@ def definitions(query: str, lookup: Lookup, ranked: Sequence[Scored]) -> list[De
     best = max(found.values(), default=0)
     scores = {(each.page, each.start): each.score for each in ranked} if found else {}
     close = [each for each in found if found[each] > best - _SLACK]
+    close = [each for each in close if not each.name.is_item] or close
     close.sort(key=lambda each: -found[each] * scores.get((each.page, each.name.start), 0))
     kept: list[Defined] = []
     for each in close[: 4 * _MAX_DEFINITIONS]:

@@ -9,7 +9,7 @@ from local_websearch.errors import UsageError
 from local_websearch.extract.kinds import is_html_type
 from local_websearch.extract.readers import data_as_sent, part_of
 from local_websearch.pages.load import Loaded
-from local_websearch.passages.fragments import anchor_offset, entry_end, line_range
+from local_websearch.passages.fragments import anchor_offset, entry_end, line_range, named_offset
 from local_websearch.passages.outline import outline
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget
@@ -146,6 +146,7 @@ class Reading:
         if not is_html_type(self._snapshot.media_type) and (lines := line_range(structure.content, fragment)):
             return WindowSelection(structure, *lines)
         start = anchor_offset(structure, fragment)
+        start = named_offset(structure, fragment) if start is None else start
         # A redirect's fragment is the server's words, so it is never repeated.
         if start is None and fragment == view.fragment:
             self._notices.append(f"#{shown_url(fragment, 80)} is not in the content, so this is the top. Try focus.")

@@ -142,7 +142,7 @@ class Matches:
 
     def passages(self) -> Iterator[Passage]:
         """In the order in which they deserve room. Each page is loaded when its first passage is reached."""
-        ranked = [] if self._defined and is_name(self._query, may_be_word=False) else self._ranked
+        ranked = [] if is_name(self._query, self._defined, may_be_word=False) else self._ranked
         return chosen(self._defined, ranked, self._structure, ACROSS_PAGES)
 
     def pages(self) -> list[PageMatch]:

@@ -212,3 +212,13 @@ def test_a_flag_or_version_that_the_page_lacks_is_a_miss(query):
 def test_an_anchor_of_another_section_is_not_cited():
     document = read_fragment("<h2>Options</h2><p id='vv'>Loud.</p><h2>Config</h2><p>The winch.</p>", "")
     assert focus([Structure(document)], "winch")[0].anchor == ""
+
+
+def test_a_word_that_is_only_a_flag_without_dashes_is_not_alone():
+    document = scanned("## Writing\n\nPass an indent.\n\n## `--indent`\n\nSpaces.")
+    assert any("Pass an indent" in each.text for each in focus([Structure(document)], "indent"))
+
+
+def test_a_list_item_gives_way_to_a_definition():
+    document = scanned("- `Ship` sinks here.\n\n## `class dock.Ship(name)`\n\nFloats.")
+    assert [each.text[-7:] for each in focus([Structure(document)], "Ship")] == ["Floats."]

@@ -31,6 +31,7 @@ def body(result):
     ("fragment", "first", "last", "following"),
     [
         ("dock.moor", "**moor(rope)**", "Knots hold.", "**sail()**"),
+        ("moor", "**moor(rope)**", "Knots hold.", "**sail()**"),
         ("knots", "Knots hold.", "Knots hold.", "**sail()**"),
         ("ships", "## Ships", "| E2 | Lost |", "## Rafts"),
         ("e1", "| Code | Means |", "| E1 | Sunk |", "| E2"),
