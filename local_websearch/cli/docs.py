@@ -12,6 +12,7 @@ from local_websearch.call import Result
 from local_websearch.cli.printing import configure, write, write_json
 from local_websearch.cli.tool_command import examples
 from local_websearch.errors import WebToolError, as_failure
+from local_websearch.show.output import note_lines
 from local_websearch.store.docset import Docset
 from local_websearch.store.docsets import docs_folder, docset_names, opened
 from local_websearch.text import counted, duration, one_line, printable, shown_url
@@ -77,15 +78,18 @@ def _report(outcome: "Outcome", *, is_update: bool) -> Result:
             f"Stopped at the limit of {about.max_pages:,} pages, with {counted(outcome.waiting, 'link')} left. "
             "To go on, run `docs add` again with a higher --max-pages."
         )
-    elif outcome.pages == 1 and not about.is_folder and about.root.count("/") > 3:
+    elif outcome.pages == 1 and not (about.is_folder or failures) and about.root.count("/") > 3:
         lines.append("Only that path is crawled. For the pages beside it, give the URL of a folder further up.")
     elif not is_update and not outcome.changes["added"]:
         lines.append(f"It was complete. `local-websearch docs update {outcome.name}` looks for changes.")
     if outcome.left_out:
         lines.append(f"Left out: {', '.join(f'{_REASONS[why]} ({count})' for why, count in outcome.left_out.items())}.")
-    if failures:
-        lines.append(f"{len(failures)} failed:")
-        lines += [f"  {shown_url(each.url, 200)}: {one_line(each.message, 200)}" for each in failures[:_FAILURES_SHOWN]]
+    lines += note_lines(outcome.notices)
+    reasons: dict[str, list[str]] = {}
+    for each in failures[:_FAILURES_SHOWN]:
+        reasons.setdefault(one_line(each.message, 300), []).append(f"    {shown_url(each.url, 200)}")
+    lines += [f"{len(failures)} failed:"] * bool(failures)
+    lines += [line for reason, urls in reasons.items() for line in (f"  {reason}", *urls)]
     if len(failures) > _FAILURES_SHOWN:
         lines.append(f"  and {len(failures) - _FAILURES_SHOWN} more, which `docs add` with --json lists.")
     details = {
@@ -97,6 +101,7 @@ def _report(outcome: "Outcome", *, is_update: bool) -> Result:
         "waiting": outcome.waiting,
         "failed": [each._asdict() for each in failures],
         "left_out": outcome.left_out,
+        "notices": outcome.notices,
     }
     return Result("\n".join(lines), details, "")
 

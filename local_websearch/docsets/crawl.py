@@ -15,6 +15,7 @@ from local_websearch.docsets.traps import Rank, rank_of, without_ending
 from local_websearch.errors import (
     BlockedError,
     HttpError,
+    NeedsJavaScriptError,
     RateLimitedError,
     RefusedError,
     TooLargeError,
@@ -30,13 +31,15 @@ from local_websearch.text import counted, shown_url
 # After this many failures in a row, the source is asked whether it still answers at all.
 _STREAK = 8
 _FEWEST_REFUSED = 3
+_MOST_NOTICES = 4
+_STAND_IN = "The site gives one notice or login for this page and others, so its old copy stays."
 _EDITIONS_CHECKED, _DOUBTFUL_AT_ONCE = 8, 300
 
 
 def _briefly(error: WebToolError) -> str:
     """It is listed beside its URL, and the advice for a single fetch doesn't apply."""
     status = error.details.get("status")
-    return f"HTTP {status}." if status and isinstance(error, HttpError) else error.message.partition("\n")[0]
+    return f"HTTP {status}." if status and isinstance(error, HttpError) else error.summary
 
 
 class Crawl:
@@ -52,6 +55,10 @@ class Crawl:
         self._last_setback: WebToolError | None = None
         self._streak = 0
         self._ways_out: Counter[str] = Counter()
+        # The pages that were here before, by the text or the outside place that each now gives.
+        self._old_pages_now: dict[str | bytes, list[str]] = {}
+        # About how pages were got, once each.
+        self.notices: list[str] = []
 
     def run(self, has_room: Callable[[int], bool], deadline: Deadline, report: Callable[[], None]) -> bool:
         """True if nothing is left. `has_room` is given the number of visits that are under way."""
@@ -101,11 +108,11 @@ class Crawl:
 
     def record(self, target: Target, visit: Visit) -> None:
         self.tally["asked"] += visit.was_asked
+        self._note(target, visit)
         with self._docset.changing():
             is_repeat = False
             if visit.error:
                 self._record_error(target, visit.error)
-                self._ways_out.update([visit.error.message] * (visit.was_asked and type(visit.error) is LeadsOutside))
             elif not visit.origin:
                 self._docset.renew(target.key)
                 self._links.settle(target.key, "kept")
@@ -114,6 +121,30 @@ class Crawl:
                 target, is_repeat = self._record_page(target, visit)
             self._streak *= bool(visit.error)
             self._frontier.learn(target, visit, is_repeat=is_repeat)
+
+    def _note(self, target: Target, visit: Visit) -> None:
+        if visit.origin:
+            self.notices = list(dict.fromkeys([*self.notices, *visit.origin.route_notices]))[:_MOST_NOTICES]
+        place: str | bytes = b""
+        if isinstance(visit.error, LeadsOutside) and visit.was_asked:
+            place = visit.error.details["target"]
+            self._ways_out[str(place)] += 1
+        elif visit.origin and visit.study.packed and page_key(visit.origin.url) == target.key:
+            place = visit.study.packed.fingerprint
+        if place and self._docset.page_id(target.key):
+            self._old_pages_now.setdefault(place, []).append(target.key)
+
+    def restore_replaced(self, previous: Docset) -> int:
+        """Old pages that now all say one thing, or lead to one place, have met an outage or a login."""
+        keys = [key for group in self._old_pages_now.values() if len(group) >= _FEWEST_REFUSED for key in group]
+        with self._docset.changing():
+            for key in keys:
+                self._docset.copy_page(key, previous)
+                self._links.settle(key, "failed", BlockedError.kind, _STAND_IN)
+        self.tally["dropped"] -= self._docset.page_count() - self.pages
+        self.tally["changed"] -= len(keys) - (self._docset.page_count() - self.pages)
+        self.pages = self._docset.page_count()
+        return len(keys)
 
     def _drop(self, key: str) -> bool:
         if was_kept := self._docset.drop(key):
@@ -134,6 +165,9 @@ class Crawl:
             self._setbacks += 1
             self._last_setback = error
             self._streak += _STREAK if isinstance(error, RateLimitedError) else 1
+        elif isinstance(error, NeedsJavaScriptError):
+            self._setbacks += 1
+            self._last_setback = error
 
     def _record_page(self, target: Target, visit: Visit) -> tuple[Target, bool]:
         """The page that the target led to, and whether that is a repeat."""
@@ -188,7 +222,7 @@ class Crawl:
         for way_out, pages in self._ways_out.most_common(1):
             if pages >= too_many:
                 return BlockedError(
-                    f"The site gave {counted(given, 'page')} and sent {pages} to one place, as for a login. {way_out} "
+                    f"The site gave {counted(given, 'page')} and sent {pages} to {way_out}, as for a login. "
                     "If it takes a token, the user can set one with `local-websearch config set-key`."
                 )
         if not error or self._setbacks < too_many:

@@ -90,7 +90,7 @@ class Folder:
         body = file_body(str(path), url)
         if len(body.data) < _LARGEST_STUB and refresh_target(Reply(200), body):
             raise PassedOver("repeat")
-        visit.study = self._workers.study(Job(body, OPTIONS, deadline.remaining(), has_links=False), deadline)
+        visit.study = self._workers.study(Job(body, OPTIONS, deadline.remaining()), deadline)
         if visit.study.error:
             raise visit.study.error
         visit.origin = Origin(url=url, media_type=body.media_type, validators=validators)

@@ -13,7 +13,7 @@ from local_websearch.docsets import listings
 from local_websearch.docsets.crawl import Crawl
 from local_websearch.docsets.guided import GuidedFrontier
 from local_websearch.docsets.manners import MustWait
-from local_websearch.docsets.scope import Scope, address_of
+from local_websearch.docsets.scope import MOST_PAGES_IN_CALL, Scope, address_of
 from local_websearch.docsets.site import Site
 from local_websearch.docsets.source import Visit
 from local_websearch.docsets.workers import Workers
@@ -31,7 +31,6 @@ from local_websearch.store.search import search
 from local_websearch.store.snapshot import Origin
 from local_websearch.text import counted
 
-MOST_PAGES = 40
 # Of the pages that earlier calls read, the best for this query are searched with the new ones.
 _MOST_EARLIER = 15
 _MOST_LISTED = 100_000
@@ -52,6 +51,7 @@ class Glance(NamedTuple):
     interruption: str
     # Set when the site refused most pages, so that finding nothing means nothing.
     refusal: WebToolError | None
+    notices: list[str]
 
 
 class _Memory:
@@ -105,13 +105,9 @@ class _Memory:
             self._cache.keep_memo(self._key, {"read": self.read, "leads": fitting})
 
 
-def _share_of(deadline: Deadline, share: float) -> Deadline:
-    return deadline.within(deadline.remaining() * share)
-
-
 def _read_lists(site: Site, start: Visit, frontier: GuidedFrontier, query: str, deadline: Deadline) -> None:
     """As much of them as there is time for."""
-    root, reading = start.study.sphinx_root, _share_of(deadline, _CRAWL_SHARE)
+    root, reading = start.study.sphinx_root, deadline.share(_CRAWL_SHARE)
     links: list[Link] = []
     scores: dict[str, float] = {}
 
@@ -132,7 +128,7 @@ def glance(
     url: Url, query: str, docset: Docset, config: Config, deadline: Deadline, progress: Callable[[str], None]
 ) -> Glance:
     """Fills `docset`, which is in memory, with the pages to search."""
-    limit, interruption = _share_of(deadline, _CRAWL_SHARE), ""
+    limit, interruption = deadline.share(_CRAWL_SHARE), ""
     docset.update_index()
     with closing(Workers()) as workers:
         site = Site(url, config, workers, is_in_call=True)
@@ -142,11 +138,14 @@ def glance(
         crawl = Crawl(docset, site, frontier)
         frontier.add(start := frontier.target(address_of(url)))
         crawl.record(start, visit)
-        _read_lists(site, visit, frontier, query, _share_of(limit, _OPTIONAL_SHARE))
-        memory.restore(frontier, query, _share_of(limit, _OPTIONAL_SHARE))
+        _read_lists(site, visit, frontier, query, limit.share(_OPTIONAL_SHARE))
+        memory.restore(frontier, query, limit.share(_OPTIONAL_SHARE))
 
         def has_room(busy: int) -> bool:
-            return crawl.tally["asked"] + busy < MOST_PAGES and crawl.pages < 2 * MOST_PAGES + _MOST_EARLIER
+            return (
+                crawl.tally["asked"] + busy < MOST_PAGES_IN_CALL
+                and crawl.pages < 2 * MOST_PAGES_IN_CALL + _MOST_EARLIER
+            )
 
         try:
             crawl.run(has_room, limit, lambda: progress(f"Read {counted(crawl.pages, 'page')}"))
@@ -155,11 +154,12 @@ def glance(
         except MustWait as error:
             interruption = error.message
         except WebToolError as error:
-            interruption = f"The site stopped answering: {error.message.splitlines()[0]}"
+            interruption = f"The site stopped answering: {error.summary}"
     crawl.drop_repeats()
     if not crawl.pages:
         raise crawl.refusal() or visit.error or crawl.nothing_read(str(url))
     memory.save(docset, frontier)
     unread = frontier.links.keys("waiting") - memory.read.keys()
     failures, asked = list(frontier.links.failures()), crawl.tally["asked"]
-    return Glance(site.scope, len(memory.read), len(unread), asked, failures, interruption, crawl.refusal())
+    seen = len(memory.read)
+    return Glance(site.scope, seen, len(unread), asked, failures, interruption, crawl.refusal(), crawl.notices)

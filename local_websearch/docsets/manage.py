@@ -18,7 +18,7 @@ from local_websearch.docsets.scope import Scope, address_of
 from local_websearch.docsets.site import Site
 from local_websearch.docsets.traps import Rank
 from local_websearch.docsets.workers import Workers
-from local_websearch.errors import NetworkError, UsageError, WebToolError
+from local_websearch.errors import BlockedError, NetworkError, UsageError, WebToolError
 from local_websearch.net.url import parse_url
 from local_websearch.settings.load import Config
 from local_websearch.store import database, index
@@ -34,6 +34,7 @@ DEFAULT_MAX_PAGES = 5000
 _RESUMABLE_SECONDS = 24 * 3600
 # An update that keeps less than this share of the pages has met a holding page, not a new manual.
 _LEAST_SHARE_LEFT, _FEWEST_PAGES_TO_JUDGE = 0.1, 4
+_MOST_SHARE_REPLACED = 0.8
 _LINKS_AT_ONCE = 5000
 
 # It is given the pages kept, the links that wait, and the failures.
@@ -50,6 +51,7 @@ class Outcome:
     left_out: dict[str, int]
     # How many pages this run added, changed, found unchanged and dropped.
     changes: dict[str, int]
+    notices: list[str]
 
 
 def _begin_folder(docset: Docset, workers: Workers) -> Crawl:
@@ -93,8 +95,8 @@ def _begin_site(docset: Docset, config: Config, workers: Workers, deadline: Dead
     return crawl
 
 
-def _crawl(docset: Docset, name: str, config: Config, deadline: Deadline, progress: Progress) -> Outcome:
-    about, links = docset.about, Links(docset.connection)
+def _crawl(docset: Docset, name: str, config: Config, progress: Progress, previous: Docset | None = None) -> Outcome:
+    about, links, deadline = docset.about, Links(docset.connection), Deadline()
     about.state = "unfinished"
     with docset.being_crawled(), closing(Workers()) as workers:
         crawl = _begin_folder(docset, workers) if about.is_folder else _begin_site(docset, config, workers, deadline)
@@ -110,6 +112,9 @@ def _crawl(docset: Docset, name: str, config: Config, deadline: Deadline, progre
             is_complete = crawl.run(lambda busy: crawl.pages + busy < about.max_pages, deadline, report)
             if not crawl.drop_repeats() or is_complete:
                 break
+        replaced = crawl.restore_replaced(previous) if previous and not about.is_folder else 0
+        if replaced > _MOST_SHARE_REPLACED * crawl.pages:
+            raise BlockedError(f"The site gives one notice or login in place of {counted(replaced, 'page')}.")
         if (refusal := crawl.refusal()) or not crawl.pages:
             raise refusal or crawl.nothing_read(about.source)
         about.state, about.updated_at = "complete" if is_complete else "limited", time.time()
@@ -118,7 +123,8 @@ def _crawl(docset: Docset, name: str, config: Config, deadline: Deadline, progre
             if crawl.tally.keys() & {"added", "changed", "dropped"}:
                 index.compact(docset.connection)
     changes = {kind: crawl.tally[kind] for kind in ("added", "changed", "unchanged", "dropped")}
-    return Outcome(name, about, crawl.pages, links.count("waiting"), list(links.failures()), links.left_out(), changes)
+    waiting, failures = links.count("waiting"), list(links.failures())
+    return Outcome(name, about, crawl.pages, waiting, failures, links.left_out(), changes, crawl.notices)
 
 
 def _draft_of(path: Path) -> Path:
@@ -147,7 +153,7 @@ def add(
         about.max_pages = max_pages or about.max_pages or DEFAULT_MAX_PAGES
         Links(docset.connection).retry_failed()
         try:
-            return _crawl(docset, name, config, Deadline(), progress)
+            return _crawl(docset, name, config, progress)
         except WebToolError as error:
             if pages := docset.page_count():
                 kept = f"The docset {name} has {counted(pages, 'page')} so far, and the same command resumes."
@@ -186,7 +192,7 @@ def update(name: str, config: Config, progress: Progress) -> Outcome:
             raise UsageError(f"The docset {name} was stopped before its first page. Add it again.")
         try:
             with _draft(docset, _draft_of(path)) as draft:
-                outcome = _crawl(draft, name, config, Deadline(), progress)
+                outcome = _crawl(draft, name, config, progress, docset)
                 if before >= _FEWEST_PAGES_TO_JUDGE and outcome.pages <= max(1, before * _LEAST_SHARE_LEFT):
                     raise WebToolError(
                         f"The update would leave {outcome.pages} of {before} pages. If the manual has really shrunk "

@@ -8,18 +8,17 @@ from typing import NamedTuple
 from protego import Protego
 
 from local_websearch.deadline import Deadline
-from local_websearch.docsets.source import PassedOver
+from local_websearch.docsets.source import Disallowed
 from local_websearch.errors import BlockedError, HttpError, RateLimitedError, WebToolError
 from local_websearch.extract.body import Body
 from local_websearch.net.download import Downloader
-from local_websearch.net.guard import is_private
+from local_websearch.net.guard import is_private, refusal
 from local_websearch.net.url import Url, parse_url
 from local_websearch.pages.replies import body_of, check_reply, fetched_from
 from local_websearch.programs.http_reply import SizeLimit
 from local_websearch.settings.files import APP_NAME, cache_folder
 from local_websearch.settings.load import Config
 from local_websearch.store.cache import Cache, key_for
-from local_websearch.store.docsets import refusal
 from local_websearch.store.pacing import Pace, shared_pace
 from local_websearch.store.snapshot import Fetched
 from local_websearch.text import duration
@@ -105,7 +104,7 @@ class Manners:
     def admit(self, url: Url, deadline: Deadline) -> None:
         """Returns when it is this request's turn."""
         if not self.rules(deadline).robots.can_fetch(str(url), APP_NAME):
-            raise PassedOver("robots.txt")
+            raise Disallowed("robots.txt")
         self._take_turn(deadline)
 
     def _try_turn(self, deadline: Deadline) -> float:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from local_websearch.docsets.scope import address_of
+from local_websearch.docsets.scope import MOST_PAGES_IN_CALL, address_of
 from local_websearch.errors import UsageError
 from local_websearch.net.url import Url, is_address, parse_url
 from local_websearch.settings.model import Settings
@@ -28,7 +28,7 @@ def is_url(text: str) -> bool:
     return bool(_ADDRESS.match(text)) and not _LIBRARY.fullmatch(text)
 
 
-def docsets_at(url: Url, docsets: list[Docset]) -> tuple[list[Docset], str]:
+def docsets_at(url: Url, docsets: list[Docset], *, may_crawl: bool) -> tuple[list[Docset], str]:
     """The docset that holds this URL, if any does, and the folder to keep to, if the URL names one inside it."""
     key = page_key(address_of(url))
     folder = key.removesuffix("/") + "/"
@@ -42,6 +42,10 @@ def docsets_at(url: Url, docsets: list[Docset]) -> tuple[list[Docset], str]:
     is_part = page_key(nearest.about.source) != key and nearest.page_count(folder) > 1
     # The docset may have stopped before it reached this part of the site.
     if not (is_part or page_key(nearest.about.source) == key or nearest.find(key) or nearest.about.state == "complete"):
+        return [], ""
+    # A call would see more of the site than such a docset holds.
+    is_scant = nearest.about.state == "limited" and nearest.page_count() < MOST_PAGES_IN_CALL
+    if is_scant and may_crawl and not nearest.about.is_folder:
         return [], ""
     return [nearest], folder if is_part else ""
 

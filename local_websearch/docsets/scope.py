@@ -9,6 +9,7 @@ from local_websearch.errors import WebToolError
 from local_websearch.net.url import Url, parse_url
 from local_websearch.store.docset_keys import path_key, route_of, tidy_path, tidy_query
 
+MOST_PAGES_IN_CALL = 40
 _VERSION = re.compile(r"v?\d+([.-](\d+|x))*|latest|stable|current|dev|devel|main|master|next|nightly", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[a-z]{2}([-_][a-z]{2,4})?", re.IGNORECASE)
 _FILE = re.compile(r"\.(x?html?|php|aspx?|jsp|mdx?|txt|xml|pdf)$", re.IGNORECASE)

@@ -9,7 +9,16 @@ from local_websearch.deadline import Deadline
 from local_websearch.docsets import listings, traps
 from local_websearch.docsets.manners import Manners, MustWait
 from local_websearch.docsets.scope import Scope, is_file, scope_of
-from local_websearch.docsets.source import OPTIONS, READING_SECONDS, Gone, LeadsOutside, PassedOver, Visit, as_refusal
+from local_websearch.docsets.source import (
+    OPTIONS,
+    READING_SECONDS,
+    Disallowed,
+    Gone,
+    LeadsOutside,
+    PassedOver,
+    Visit,
+    as_refusal,
+)
 from local_websearch.docsets.study import Job, Study
 from local_websearch.docsets.workers import Workers
 from local_websearch.errors import BlockedError, NetworkError, UnreadableError, WebToolError
@@ -56,7 +65,7 @@ class Site:
         check_without_dns(self.start, self._config.settings)
         self._workers.warm_up()
         visit = self._visit(self.start, old, deadline)
-        if isinstance(visit.error, PassedOver) and visit.error.message == "robots.txt":
+        if isinstance(visit.error, Disallowed):
             raise BlockedError(
                 f"The site's robots.txt forbids crawling {shown_url(str(self.start), 300)}. "
                 "web_fetch can read single pages, and `local-websearch docs add` takes a downloaded copy's folder."
@@ -133,7 +142,8 @@ class Site:
         """The start may lead anywhere, since the scope is where it leads."""
         if not is_start and not self.scope.holds(url):
             check_without_dns(url, self._config.settings)
-            raise LeadsOutside(f"It leads out of the crawl, to {shown_url(url.origin + url.path, 300)}.")
+            target = shown_url(url.origin + url.path, 300)
+            raise LeadsOutside(f"It leads out of the crawl, to {target}.", target=target)
 
     def _load(self, url: Url, old: Origin | None, deadline: Deadline, visit: Visit) -> None:
         is_start = url == self.start
@@ -152,7 +162,7 @@ class Site:
 
         def study(body: Body, document: Document | None = None) -> Document:
             limit = own if self._is_in_call else Deadline(READING_SECONDS, deadline, advice="")
-            job = Job(body, OPTIONS, limit.remaining(), self._is_in_call, is_start, document)
+            job = Job(body, OPTIONS, limit.remaining(), self._is_in_call, is_start, document, asked_path=url.path)
             visit.study = self._workers.study(job, limit)
             if visit.study.error or not visit.study.document:
                 raise visit.study.error or PassedOver(visit.study.flaw)

@@ -21,6 +21,10 @@ class PassedOver(WebToolError):
     kind = UnreadableError.kind
 
 
+class Disallowed(PassedOver):
+    """By robots.txt."""
+
+
 class Gone(HttpError):
     """There is no such page, so a copy of it is dropped."""
 

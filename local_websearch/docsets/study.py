@@ -2,6 +2,7 @@
 
 import gc
 import pickle
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -32,6 +33,7 @@ _CONTEXT_STRINGS, _CONTEXT_CHARS = 12, 160
 # A page this large that is named like an index or a one-page edition is one. Reading it would take the most memory.
 _LARGE_BYTES = 1 << 20
 _FEWEST_LINKS_OF_AN_INDEX, _INDEX_SHARE = 2000, 0.9
+_ABOUT_MISSING = re.compile(r"404|not.?found|not.?exist", re.IGNORECASE)
 _PROSE_TYPES = ("text/plain", "text/x-rst", "text/prs.fallenstein.rst")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/xml", "text/xml")
 
@@ -46,7 +48,8 @@ class Job(NamedTuple):
     is_start: bool = False
     # Its reading, if there is one already.
     document: Document | None = None
-    has_links: bool = True
+    # The path that a site was asked for. A file has none: its links are not followed, and it can't be missing.
+    asked_path: str = ""
 
 
 @dataclass
@@ -123,17 +126,19 @@ def _flaw_before_reading(job: Job, path: str) -> str:
 
 def _fill(job: Job, study: Study, deadline: Deadline) -> None:
     body, path = job.body, urlsplit(job.body.url).path
-    if body.kind == "html" and job.has_links:
+    if body.kind == "html" and job.asked_path:
         _note_links(body.page, study, job)
     if flaw := _flaw_before_reading(job, path):
         study.flaw = flaw
         return
     study.document = document = job.document or read(body, job.options, Trafilatura(""), deadline)
-    if body.kind == "markdown" and job.has_links:
+    if body.kind == "markdown" and job.asked_path:
         study.links = _distinct(recorded(document, body.url), job)
     is_prose = document.is_markdown or (body.media_type in _PROSE_TYPES and not traps.is_data(path))
     traits = traits_of(document, body.url)
     study.shape, study.flaw = traits.shape, "index" if traps.is_index(path) else traits.flaw
+    if study.flaw == "missing" and (not job.asked_path or _ABOUT_MISSING.search(job.asked_path)):
+        study.flaw = ""
     if not is_prose or not document.content.strip():
         study.flaw = "not a page"
     if not study.flaw:

@@ -10,16 +10,18 @@ from local_websearch.store.docset_keys import page_key
 _MOST_SEGMENTS = 16
 _MOST_PARAMETERS = 5
 # How many pages of one pattern may each be found through the last: ?page=2, ?page=3...
-_LONGEST_CHAIN = 20
+_LONGEST_CHAIN = 50
 # How many pages of one pattern may say nothing new. Numbered paths get more, since release notes look like that.
 _BARREN_QUERIES, _BARREN_FILTERS, _BARREN_PATHS = 3, 10, 100
 
 _ASSET = re.compile(
-    r"\.(png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|eps|ps|css|map|wasm|woff2?|ttf|otf|eot|mp[34]|webm|ogg|wav|mov|avi"
-    r"|zip|tar|tgz|gz|bz2|xz|zst|7z|rar|jar|whl|deb|rpm|dmg|pkg|exe|msi|iso|bin|asc|sig|inv|rss|atom)$"
+    r"\.(png|jpe?g|gif|svgz?|webp|avif|ico|bmp|tiff?|eps|css|(js|css)\.map|wasm|woff2?|ttf|otf|eot|mp[34]|webm|ogg|wav"
+    r"|mov|avi|tgz|gz|bz2|xz|zst|7z|rar|whl|deb|rpm|dmg|exe|msi|rss)$|/objects\.inv$"
 )
+# These end the names of functions too, as in `array.map` and `Enum.zip`, and a version tells a download from one.
+_DOWNLOAD = re.compile(r"\.(zip|tar|jar|pkg|iso|bin|asc|sig|map|atom|inv|ps)$")
 # A manual may have a page named package.json or node.js, so these are asked for last and judged by their type.
-_DATA = re.compile(r"\.(m?js|json|xml|ya?ml|toml|csv|py|c|h|cpp|java|go|rs|sh|sql|patch|diff)$")
+_DATA = re.compile(r"\.(m?js|json|xml|ya?ml|toml|csv|py|c|h|cpp|java|go|rs|sh|sql|patch|diff)$|" + _DOWNLOAD.pattern)
 _SOURCE_VIEW = re.compile(
     r"/(_sources|_modules|_static|_images|_downloads|src-html|cdn-cgi|\.git)/|/src/.+\.rs\.html$|_8\w+_source\.html$"
     r"|\.(rst|md)\.txt$"
@@ -80,7 +82,7 @@ def reason_to_skip(rest: str) -> str | None:
     """`rest` is what follows the crawl's own folder in the URL, from the slash on."""
     path, _, query = rest.lower().partition("#")[0].partition("?")
     segments = [segment for segment in path.split("/") if segment]
-    if _ASSET.search(path):
+    if _ASSET.search(path) or (_DOWNLOAD.search(path) and re.search(r"\d\.\d|[-_]\d", segments[-1])):
         return "asset"
     if _SOURCE_VIEW.search(path):
         return "source view"

@@ -68,6 +68,7 @@ def passages_result(
     max_chars: int,
     max_bytes: int,
     more: Iterable[tuple[str, str]] = (),
+    more_is_for: str = "web_fetch with focus",
 ) -> Result:
     """`summary` ends the sentence "3 passages from 2 pages …". `more` has URLs and titles, best first."""
     output, notes = Output(), note_lines(notices)
@@ -84,7 +85,7 @@ def passages_result(
         output.marker("untrusted content follows")
         listing.write()
         if lines:
-            output.marker("more pages, for web_fetch with focus")
+            output.marker(f"more pages, for {more_is_for}")
             output.write("\n".join(lines))
         output.marker("end")
         top = f"{listing.summary} from {counted(len(shown), 'page')} {summary}"

@@ -190,6 +190,14 @@ class Docset:
         self.connection.execute("REPLACE INTO texts VALUES (?, ?, ?)", (page_id, packed.marks, packed.document))
         index.add(self.connection, page_id, origin.url, packed.analysis)
 
+    def copy_page(self, key: str, source: "Docset") -> None:
+        query = "SELECT id, fingerprint, is_doubtful FROM pages WHERE key = ?"
+        for page_id, fingerprint, is_doubtful in source.connection.execute(query, (key,)).fetchall():
+            if page := source.snapshot(page_id):
+                self.keep(
+                    key, page, Packed.of(page.document, fingerprint, source.marks_of(key)), is_doubtful=is_doubtful
+                )
+
     def renew(self, key: str) -> None:
         self.connection.execute("UPDATE pages SET fetched_at = ? WHERE key = ?", (time.time(), key))
 

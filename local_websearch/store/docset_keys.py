@@ -11,7 +11,7 @@ _IDLE_PARAMETER = re.compile(
 )
 _PATH_SESSION = re.compile(r";(j|php)?sess(ion)?id=[^/]*", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"(?<=/)index\.(x?html?|php)$", re.IGNORECASE)
-_ROUTE = re.compile(r"!?/([^?#]*)")
+_ROUTE = re.compile(r"(?:!/?|/)[^?#]*")
 
 
 def tidy_path(path: str) -> str:

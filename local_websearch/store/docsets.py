@@ -11,8 +11,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from local_websearch.errors import BusyError, RefusedError, UsageError, WebToolError
-from local_websearch.net.guard import Hop, is_permitted, judge
+from local_websearch.errors import BusyError, UsageError, WebToolError
+from local_websearch.net.guard import refusal
 from local_websearch.settings.files import data_folder, require_home
 from local_websearch.settings.model import Settings
 from local_websearch.store.database import NewerFileError
@@ -114,20 +114,11 @@ def opened(settings: Settings, names: Sequence[str] | None = None) -> Iterator[O
         yield found
 
 
-def refusal(hops: Sequence[Hop], settings: Settings) -> RefusedError | None:
-    try:
-        for hop in hops:
-            judge(hop, settings)
-    except RefusedError as error:
-        return error
-    return None
-
-
 def shelf_of(docset: Docset, settings: Settings, wanted: Callable[[str], bool] = bool) -> Shelf:
     """Its pages whose URL is `wanted` and whose host the guard still allows, as they are at this moment."""
     docset.update_index()
     docset.connection.execute("BEGIN")
-    is_allowed = cache(lambda hops: is_permitted(hops, settings))
+    is_allowed = cache(lambda hops: not refusal(hops, settings))
 
     def accepts(page_id: int, url: str) -> bool:
         origin = docset.origin(page_id) if wanted(url) else None

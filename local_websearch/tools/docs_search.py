@@ -1,5 +1,6 @@
 """docs_search: the passages of a docset, or of a site that has none, that answer a query."""
 
+import re
 import shlex
 import time
 from collections.abc import Callable, Sequence
@@ -13,18 +14,21 @@ from local_websearch.call import Call, Result
 from local_websearch.deadline import Deadline
 from local_websearch.docsets.naming import docsets_at, is_url
 from local_websearch.errors import NetworkError, UsageError, WebToolError
+from local_websearch.net.guard import refusal
 from local_websearch.net.url import Url, parse_url
 from local_websearch.settings.model import Settings
 from local_websearch.show.passages import passages_result
 from local_websearch.store.docset import Docset
 from local_websearch.store.docset_keys import page_key
-from local_websearch.store.docsets import about_names, docset_names, explained, opened, refusal, shelf_of
-from local_websearch.store.search import search
+from local_websearch.store.docset_links import Links
+from local_websearch.store.docsets import about_names, docset_names, explained, opened, shelf_of
+from local_websearch.store.search import Matches, search
 from local_websearch.text import counted, duration, one_line, quoted, shown_url
 from local_websearch.tools.base.registry import Tool
 from local_websearch.tools.base.request import Focus, Request, Timeout
 
 _NAMES_SHOWN = 8
+_FILE = "file://"
 _A_URL = "To search a site, give docs its URL."
 
 
@@ -32,6 +36,10 @@ def _not_blank(text: str) -> str:
     if not (line := one_line(text, len(text))):
         raise ValueError("is empty")
     return line
+
+
+def _is_at(key: str, place: str) -> bool:
+    return key.startswith(place) if place.endswith("/") else key == place
 
 
 class DocsSearchRequest(Request):
@@ -58,17 +66,31 @@ class _Search:
     def result(
         self, docsets: Sequence[Docset], summary: str, notices: list[str], wanted: Callable[[str], bool] = bool
     ) -> Result:
+        query, has_files = self.request.query, any(each.about.root.startswith(_FILE) for each in docsets)
+
+        def shown(found: Matches, notices: list[str]) -> Result:
+            return passages_result(
+                found.passages(),
+                summary=summary,
+                notices=notices,
+                max_chars=self.request.max_chars,
+                max_bytes=self.call.max_bytes,
+                more=((page.url, page.title) for page in found.pages()),
+                more_is_for="docs_search, as docs" if has_files else "web_fetch with focus",
+            )
+
         def work() -> Result:
             with explained(", ".join(docset.name for docset in docsets)):
-                found = search([shelf_of(docset, self.settings, wanted) for docset in docsets], self.request.query)
-                return passages_result(
-                    found.passages(),
-                    summary=summary,
-                    notices=notices,
-                    max_chars=self.request.max_chars,
-                    max_bytes=self.call.max_bytes,
-                    more=((page.url, page.title) for page in found.pages()),
-                )
+                found = search([shelf_of(docset, self.settings, wanted) for docset in docsets], query)
+                result = shown(found, notices)
+                is_flag = re.fullmatch(r"--?\w[\w-]*", query)
+                if result.content and not (is_flag and query not in result.content):
+                    return result
+                misses = [f"No passage found has {quoted(query)} as written."] * bool(result.content)
+                for docset in docsets:
+                    if docset.path and (failed := Links(docset.connection).count("failed")):
+                        misses.append(f"{docset.name} lacks {counted(failed, 'page')} that failed in its crawl.")
+                return shown(found, notices + misses)
 
         return self.deadline.run(work, "searching")
 
@@ -80,14 +102,18 @@ class _Search:
         notices = [f"Not searched: {name}. {error.message}" for name, error in problems.items()]
         for docset in docsets:
             if docset.about.state != "complete":
-                cause = "stopped at its page limit" if docset.about.state == "limited" else "has not finished"
-                notices.append(f"{docset.name} has only {counted(docset.page_count(), 'page')}: its crawl {cause}.")
+                is_limited = docset.about.state == "limited"
+                cause = "stopped at its page limit" if is_limited else "has not finished"
+                notices.append(
+                    f"{docset.name} has only {counted(docset.page_count(), 'page')}: its crawl {cause}. "
+                    f"The user can go on with its `docs add` command{' and a higher --max-pages' * is_limited}."
+                )
         names = [docset.name for docset in docsets]
         if len(names) == 1:
             summary = f"of the docset {names[0]} ({duration(docsets[0].about.age)} old)."
         else:
             summary = f"of the docsets {', '.join(names[:_NAMES_SHOWN])}{'…' if names[_NAMES_SHOWN:] else '.'}"
-        result = self.result(docsets, summary, notices, lambda url: not prefix or page_key(url).startswith(prefix))
+        result = self.result(docsets, summary, notices, lambda url: not prefix or _is_at(page_key(url), prefix))
         return replace(result, details=result.details | {"docsets": names})
 
     def in_site(self, url: Url) -> Result:
@@ -101,9 +127,13 @@ class _Search:
                 extent = f"Saw {seen.seen} of at least {known} pages. {seen.interruption}".strip()
                 again = "Another call reads more; for" if self.settings.cache and not self.settings.offline else "For"
                 notices = [f"{extent} {again} all of them, run {command}."]
+            elif known == 1 and seen.scope.folder != "/":
+                above = shown_url(str(seen.scope).rstrip("/").rpartition("/")[0] + "/", 300)
+                notices = [f"Only one page is under this path. For the pages beside it, give docs {above}"]
             else:
                 extent = f"{seen.seen} of {known} pages" if seen.failures else f"all {counted(known, 'page')} found"
                 notices = [f"Saw {extent}. To keep them, run {command}."]
+            notices += seen.notices
             if seen.failures:
                 first = seen.failures[0]
                 notices.append(f"{len(seen.failures)} failed, such as {shown_url(first.url, 150)}: {first.message}")
@@ -117,10 +147,19 @@ class _Search:
         failed = [failure._asdict() for failure in seen.failures]
         return replace(result, details=result.details | {"docsets": [], "crawl": crawl, "failed": failed})
 
+    def at_file(self, url: str) -> Result:
+        """A page of a folder's docset, which web_fetch can't read. It is looked up, and never opened."""
+        key = page_key(_FILE + url[len(_FILE) :])
+        with opened(self.settings) as found:
+            for docset in found.docsets:
+                if docset.page_id(key) or (key.endswith("/") and docset.page_count(key)):
+                    return self.in_docsets([docset], {}, key)
+        raise UsageError(f"No docset holds {quoted(url, 200)}, and no tool reads files. {about_names(self.settings)}")
+
     def at_url(self, written: str) -> Result:
         url = parse_url(written)
         with opened(self.settings) as found:
-            docsets, prefix = docsets_at(url, found.docsets)
+            docsets, prefix = docsets_at(url, found.docsets, may_crawl=not self.settings.offline)
             if docsets:
                 return self.in_docsets(docsets, {}, prefix)
         try:
@@ -134,6 +173,8 @@ def docs_search(request: DocsSearchRequest, call: Call) -> Result:
     searching, written = _Search(request, call), (request.docs or "").strip()
     names = docset_names(call.settings)
     if written and written.lower() not in names:
+        if written.lower().startswith(_FILE):
+            return searching.at_file(written)
         if is_url(written):
             return searching.at_url(written)
         raise UsageError(

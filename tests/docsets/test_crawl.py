@@ -227,7 +227,7 @@ def filtered(request):
     [
         ("events?month=1", calendar, 12),
         ("events/2026/01/", dated, 8),
-        ("feed?page=1", feed, 25),
+        ("feed?page=1", feed, 55),
         ("examples", filtered, 35),
         ("loop/", lambda request: page(request.path, "loop/"), 5),
     ],
@@ -287,6 +287,19 @@ def test_a_private_site_s_key_is_sent_and_never_kept(site):
     }
     assert "set-key" in error_of(add, url).message
     cli("config", "set-key", site.host, stdin="s3cret-token-value\n")
-    add(url)
+    assert f"key for {site.host} was used" in cli("docs", "add", url, "--name", "manual").stdout
     assert kept()[:2] == ["", "a.html"]
     assert "s3cret-token-value" not in tool("docs_search", query="your key").text
+
+
+def test_a_page_about_missing_pages_is_kept(site):
+    url = manual(site, "404")
+    site.add("/docs/404.html", page("404 Not Found", text="The status of a page that the server does not have."))
+    assert add(url).pages == 2
+
+
+def test_a_site_whose_pages_need_a_browser_is_an_error_without_one(site):
+    url = manual(site, *"abcd")
+    for name in "abcd":
+        site.add(f"/docs/{name}.html", '<div id="root"></div><script src="app.js"></script>')
+    assert error_of(add, url).kind == "needs_javascript"

@@ -217,3 +217,25 @@ def test_a_newer_or_damaged_docset_is_named_and_left_alone(site):
     assert "newer local-websearch" in failure("docs_search", query="a", docs="newer").message
     assert "Not searched: damaged" in tool("docs_search", query="aardvark").text
     assert path_of("damaged").read_bytes() == b"not a database" * 100
+
+
+@pytest.mark.parametrize("reply", [Reply(page("Maintenance")), redirect("/login?next=docs")])
+def test_an_update_keeps_the_pages_that_one_notice_stands_in_for(site, reply):
+    url = manual(site, *"abcdefg")
+    add(url)
+    for name in "abc":
+        site.add(f"/docs/{name}.html", reply)
+    outcome = update()
+    assert [failure.url.removeprefix(url) for failure in outcome.failures] == ["a.html", "b.html", "c.html"]
+    assert outcome.changes == {"added": 0, "changed": 0, "unchanged": 5, "dropped": 0}
+    assert prose("a") in found(prose("a")[:100])
+
+
+def test_a_folder_s_page_is_searched_by_its_url_from_the_docset():
+    for name in ("404", "b"):
+        Path(f"{name}.md").write_text(f"# 404 Not Found\n\nHow to change the page not found screen, part {name}.")
+    add(".")
+    Path("404.md").unlink()
+    url = f"{Path.cwd().as_uri()}/404.md"
+    assert tool("docs_search", query="screen", docs=url).content.count("part") == 1
+    assert "part 404" in tool("docs_search", query="screen", docs=url).content

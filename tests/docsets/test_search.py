@@ -82,7 +82,7 @@ def test_a_call_reads_forty_pages_and_the_next_goes_on(site):
 
 @pytest.fixture
 def few_pages(monkeypatch):
-    monkeypatch.setattr("local_websearch.docsets.glance.MOST_PAGES", 3)
+    monkeypatch.setattr("local_websearch.docsets.glance.MOST_PAGES_IN_CALL", 3)
 
 
 @pytest.mark.parametrize(
@@ -186,3 +186,23 @@ def test_an_index_guides_the_crawl_and_is_not_searched(site, few_pages):
     url = site.add("/docs/", page("front", *(f"{name}.html" for name in NAMES), "bookindex.html"))
     assert {each.partition("#")[0] for each in urls(search("drain terms", url))} == {f"{url}z.html"}
     assert prose("Terms") in tool("web_fetch", url=f"{url}bookindex.html", fast=True, focus="terms").content
+
+
+def test_a_miss_says_what_the_docset_lacks(site):
+    url = manual(site, "aardvark", "broken")
+    site.add("/docs/broken.html", Reply("No", 404))
+    add(url)
+    assert "lacks 1 page" in search("zebra").text
+    assert 'No passage found has "--aardvark-chapter"' in search("--aardvark-chapter").text
+
+
+def test_a_scant_docset_does_not_keep_a_call_from_the_site(site):
+    url = manual(site, "a", "b", "zebra")
+    add(url, max_pages=2)
+    assert "higher --max-pages" in search("zebra").text
+    assert prose("zebra") in search("zebra", url).content
+
+
+def test_a_path_with_one_page_names_the_folder_above(site):
+    url = site.add("/docs/intro/", page("intro", "../api/"))
+    assert f"give docs {site.url}/docs/" in search("zebra", url).text

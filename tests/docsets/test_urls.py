@@ -29,7 +29,14 @@ def test_spellings_of_one_page(first, second):
 
 @pytest.mark.parametrize(
     ("first", "second"),
-    [("/a.html", "/a/"), ("/A", "/a"), ("/?page=a", "/?page=b"), ("/#/a", "/#/b"), ("/a%2Fb", "/a/b")],
+    [
+        ("/a.html", "/a/"),
+        ("/A", "/a"),
+        ("/?page=a", "/?page=b"),
+        ("/#/a", "/#/b"),
+        ("/", "/#!guide"),
+        ("/a%2Fb", "/a/b"),
+    ],
 )
 def test_different_pages(first, second):
     assert page_key(SITE + first) != page_key(SITE + second)
@@ -87,6 +94,9 @@ def test_links_in_and_out_of_scope(link, address):
         ("/wiki?title=a&action=edit", "trap"),
         ("/?C=N;O=D", "trap"),
         ("/logo.png", "asset"),
+        ("/lib-1.2.zip", "asset"),
+        ("/api/array.map", None),
+        ("/api/Enum.zip", None),
         ("/functions/print.html", None),
         ("/api/search.html", None),
         ("/modules/indexes.html", None),
