@@ -39,7 +39,8 @@ def entries(docs: Path) -> Iterator[Entry]:
             for term in children[:-1]:
                 if anchor := term.attrs.get("id"):
                     name = "".join(part.text for part in term.select(".sig-prename, .sig-name")).lstrip("@")
-                    yield Entry(str(path.relative_to(docs)), str(anchor), name, term.text, sentence)
+                    signature = term.text.replace("[source]", "")
+                    yield Entry(str(path.relative_to(docs)), str(anchor), name, signature, sentence)
 
 
 def with_typo(name: str, chance: random.Random) -> str:
