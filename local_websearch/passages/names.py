@@ -16,7 +16,7 @@ from local_websearch.passages.words import fold
 
 # The closeness that parts a name spelled right from one with a typo.
 SPELLED = 0.8
-_MAX_PARTS, _LONGEST_LABEL = 6, 300
+_MAX_PARTS, _LONGEST_LABEL = 10, 300
 _NOT_WORD = re.compile(r"\W+")
 _SEPARATOR = re.compile(r"[.#]|::?|->")
 
@@ -75,7 +75,8 @@ def entry_names(structure: Structure, entry: Entry) -> tuple[list[str], list[str
         lesser += lesser_names(label, is_cell=entry.kind is Markup.ROW)
         # Other anchors are slugs and counters, which nobody asks for.
         if dotted := [anchor[-200:] for anchor in structure.anchors_by_offset.get(start, ()) if "." in anchor]:
-            own = {spelling for name in written for spelling in keys(name)}
+            # In C the name comes after a type, and has no brackets to tell it by.
+            own = {spelling for name in [*written, label.rpartition(" ")[2]] for spelling in keys(name)}
             names += [anchor for anchor in dotted if own.intersection(keys(anchor))]
         names += written
     return list(dict.fromkeys(filter(None, names))), [name for name in lesser if name not in names]

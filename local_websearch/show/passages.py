@@ -44,7 +44,10 @@ class Listing:
         for entry, (passage, _) in zip(self._entries(), self.excerpts, strict=True):
             self._output.write(entry)
             if passage.name and passage.end < passage.name.end:
-                self._output.marker(f"it goes on at offset={passage.end}")
+                is_local = passage.structure.url.startswith("file:")
+                self._output.marker(
+                    "it goes on: raise max_chars" if is_local else f"it goes on at offset={passage.end}"
+                )
 
     @property
     def summary(self) -> str:

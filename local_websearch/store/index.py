@@ -10,7 +10,7 @@ from local_websearch.passages.structure import Structure
 from local_websearch.text import one_line, printable
 
 # Raise it with any change to the tables, or to what `analyse` gives: the terms, the passages or the names.
-VERSION = 4
+VERSION = 5
 # A passage's row is its page's id and then its number, so that a search tells the page without reading the row.
 PAGE_BITS = 20
 _TABLES = {

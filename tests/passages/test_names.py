@@ -222,3 +222,8 @@ def test_a_word_that_is_only_a_flag_without_dashes_is_not_alone():
 def test_a_list_item_gives_way_to_a_definition():
     document = scanned("- `Ship` sinks here.\n\n## `class dock.Ship(name)`\n\nFloats.")
     assert [each.text[-7:] for each in focus([Structure(document)], "Ship")] == ["Floats."]
+
+
+def test_a_c_member_is_named_by_its_anchor():
+    document = read_fragment("<dl><dt id='c.Dock.depth'>wchar_t *depth</dt><dd>Deep.</dd></dl><p>Dock depth.</p>", "")
+    assert [each.name.text for each in focus([Structure(document)], "Dock.depth")] == ["c.Dock.depth"]
