@@ -29,7 +29,6 @@ from local_websearch.extract.html.choose.model import (
     LEAF_SCALE,
     LEAF_ZERO,
     MODEL_PATH,
-    MOST_TREES,
     Model,
     Tree,
     predict,
@@ -48,7 +47,8 @@ FOLDS = 5
 # A term must be in use on this many sites, so that no weight belongs to one site.
 FEWEST_SITES = {"names": 10, "words": 20}
 REGULARISATION = {"names": 0.02, "words": 0.2}
-TREES = {"first": 140, "second": MOST_TREES}
+# More trees gain a little, and cost the reader time. `predict` can sum 256 at most.
+TREES = {"first": 90, "second": 170}
 BOOSTING = {
     "loss_function": "CrossEntropy",
     "depth": 8,

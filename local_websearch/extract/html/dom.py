@@ -12,6 +12,7 @@ ROLE_ATTRIBUTE = "data-reader-role"
 INVISIBLE = " \t\n\u200b\ufeff\xa0"
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _WORD = re.compile(r"\w+")
+_ASCII_WORDS = bytes(ord(chr(code).lower() if code < 128 and _WORD.match(chr(code)) else " ") for code in range(256))
 
 
 class Role(StrEnum):
@@ -45,7 +46,8 @@ def squeeze(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    """The runs of `\\w`, in lower case. Splitting is several times faster than the pattern."""
+    return text.encode().translate(_ASCII_WORDS).decode().split() if text.isascii() else _WORD.findall(text.lower())
 
 
 def class_of(element: Element) -> str:

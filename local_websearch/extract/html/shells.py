@@ -8,7 +8,7 @@ from turbohtml import Element
 from local_websearch.deadline import paced
 from local_websearch.extract.html.dom import class_of, squeeze
 from local_websearch.extract.html.embedded import Embedded
-from local_websearch.extract.html.split.blocks import Block, Kind, Layout
+from local_websearch.extract.html.split.blocks import Block, Kind, Layout, own_length
 
 _NEARLY_TEXTLESS = 1500
 _SENTENCE = 60
@@ -51,32 +51,34 @@ class ScriptSigns(NamedTuple):
         return cls(has_scripts, any(map(_is_waiting, paced(body.select(_MOUNTS)))), bool(pleas))
 
     def is_shell(self, layout: Layout, embedded: Embedded) -> bool:
+        if own_length(layout.blocks) > 2 * _NEARLY_TEXTLESS:
+            return False
         if any(block.kind in (Kind.CODE, Kind.TABLE) for block in layout.blocks):
             return False
         return self._is_bare(layout) or (self.has_scripts and _has_body_in_data(layout, embedded))
 
     def _is_bare(self, layout: Layout) -> bool:
         blocks = layout.blocks
-        if _own_length(blocks) > _NEARLY_TEXTLESS:
+        if own_length(blocks) > _NEARLY_TEXTLESS:
             return False
         content = [block for block in blocks if not _is_plea(block.text)]
         asks = self.asks or (self.has_scripts and len(content) < len(blocks))
         if self.has_empty_mount and (asks or self.has_scripts):
             content = [block for block in layout.unframed() if not _is_plea(block.text)]
-            return not any(map(_is_sentence, content)) and _own_length(content) < 3 * _SENTENCE
+            return not any(map(_is_sentence, content)) and own_length(content) < 3 * _SENTENCE
         if asks:
-            return _own_length(content) < _SENTENCE
+            return own_length(content) < _SENTENCE
         return self.has_scripts and all(_LOADING.fullmatch(block.text) for block in blocks)
 
     def may_be_incomplete(self, blocks: list[Block]) -> bool:
-        return (self.asks or (self.has_scripts and self.has_empty_mount)) and _own_length(blocks) < _NEARLY_TEXTLESS
+        return (self.asks or (self.has_scripts and self.has_empty_mount)) and own_length(blocks) < _NEARLY_TEXTLESS
 
 
 def _has_body_in_data(layout: Layout, embedded: Embedded) -> bool:
     """Data also holds a site's messages, so there must be a place for the text, or a sign that it is this page's."""
     content = layout.unframed()
     shown = " ".join(block.text for block in content)
-    if len(shown) > _HEAD_OF_AN_ARTICLE or _own_length(layout.blocks) > 2 * _NEARLY_TEXTLESS:
+    if len(shown) > _HEAD_OF_AN_ARTICLE:
         return False
     heading = next((block.text for block in content if block.kind is Kind.HEADING), "")
     least = max(_SHORTEST_EMBEDDED_BODY, 2 * len(shown))
@@ -103,7 +105,3 @@ def _is_sentence(block: Block) -> bool:
 
 def _is_plea(text: str) -> bool:
     return len(text) < 2000 and len(squeeze(text)) < 400 and _ASKS_FOR_JAVASCRIPT.search(text) is not None
-
-
-def _own_length(blocks: list[Block]) -> int:
-    return sum(len(block.text) - block.linked_characters for block in blocks)

@@ -10,7 +10,7 @@ from local_websearch.extract.html.dom import words_of
 from local_websearch.extract.html.embedded import Embedded
 from local_websearch.extract.html.json_ld import declared_content
 from local_websearch.extract.html.page import Page
-from local_websearch.extract.html.split.blocks import Block, Kind
+from local_websearch.extract.html.split.blocks import Block, Kind, own_length
 
 _SHORTEST_DECLARED_CONTENT = 80
 _A_FEW_LINES = 300
@@ -32,6 +32,8 @@ class StandIns:
         self._frames = [frame for frame in page.tree.select(_FRAMES) if (frame.attr("src") or "").strip()]
 
     def texts(self, shown: list[Block]) -> Iterator[StandIn]:
+        if own_length(shown) > max(_A_FEW_LINES, len(self._declared)):
+            return
         length = _length(shown)
         if length <= _A_FEW_LINES and (posts := self.embedded.posts()):
             notice = "The page shows little text; these are the posts in its embedded data."
@@ -41,7 +43,7 @@ class StandIns:
 
     def frames(self, shown: list[Block]) -> str:
         """A list of links, as HTML."""
-        if not self._frames or _length(shown) > _A_FEW_LINES:
+        if not self._frames or own_length(shown) > _A_FEW_LINES or _length(shown) > _A_FEW_LINES:
             return ""
         items = []
         for frame in paced(self._frames):

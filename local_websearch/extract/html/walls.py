@@ -66,7 +66,12 @@ _PARTS = re.compile(r"[.!?…|:·](?:\s+|$)|\s[-–—|]\s")
 
 
 def bot_check_in(tree: turbohtml.Document, title: str, status: int) -> str | None:
-    if status < 400 and _has_text(tree, _NEARLY_TEXTLESS):
+    # Paragraphs are the quick way to see that a page has text.
+    paragraphs = (
+        paragraph for paragraph in islice(tree.iter_elements("p"), 40) if not paragraph.select_one("script, style")
+    )
+    has_prose = any(total > _NEARLY_TEXTLESS for total in accumulate(len(each.text.strip()) for each in paragraphs))
+    if status < 400 and (has_prose or _has_text(tree, _NEARLY_TEXTLESS)):
         return None
     # Serialised from the tree, so that markers written with character references are found too.
     markup = tree.html

@@ -110,3 +110,18 @@ def test_a_credit_is_judged_apart_from_its_caption():
 def test_a_lone_comment_does_not_take_the_article_with_it():
     comment = "<div class=comment><a class=author>bo</a><div class=comment-body>Nice.</div></div>"
     assert extras(f"<div class=post>{story()}{comment}</div>") == []
+
+
+def test_a_bare_document_loses_nothing_after_its_start():
+    options = "<dl class=no><dt>-x<dd>Boil.</dl><ul class=no><li><a href=a.html>kettle(1)</a></ul>"
+    assert extras(f"<h1>Kettles</h1>{paragraphs(PROSE[:16])}{options}") == ["-x", "Boil.", "kettle(1)"]
+
+
+def test_a_menu_that_is_drawn_twice_is_kept_once():
+    menu = "<h3>Parts</h3><ul>" + "".join(f"<li><a href=/{number}>Part {number}</a>" for number in range(5)) + "</ul>"
+    assert extras(story(middle=menu, end=menu)).count("Parts") == 1
+
+
+def test_a_box_of_links_beside_a_plainly_written_post_goes():
+    box = "<div class=no><h3>Recent posts</h3><ul><li><a href=/1>Lids</a><li><a href=/2>Coils</a></ul></div>"
+    assert extras(f"<div><h1>Kettles</h1>{paragraphs(PROSE[:16])}</div>{box}") == []

@@ -47,6 +47,19 @@ def all_of_a_short_page(choice: Choice) -> Iterator[int]:
             yield number
 
 
+def rest_of_a_bare_document(choice: Choice) -> Iterator[int]:
+    """The model goes by how sites mark up their pages, and has nothing to go by here. Tables lay out old menus."""
+    if choice.posts or (holder := choice.bare_text) is None:
+        return
+    first = choice.kept.index(True)
+    for number, block in choice.dropped():
+        is_laid_out = block.kind is not Kind.TABLE and block.box.element.closest("td") is not None
+        is_text = holder.start <= number < holder.end and (number > first or not is_mostly_links(block))
+        if is_text and not is_laid_out and not choice.is_chrome(block.box):
+            first = min(first, number)
+            yield number
+
+
 def exact_material(choice: Choice) -> Iterator[int]:
     """Code, signatures and formulas anywhere; tables of data outside the page's chrome."""
     for number, block in choice.dropped():
@@ -58,9 +71,7 @@ def exact_material(choice: Choice) -> Iterator[int]:
 def reference_text(choice: Choice) -> Iterator[int]:
     """What lies between a page's pieces of code explains them, and so does a signature's description."""
     blocks = choice.blocks
-    exact = [
-        number for number, block in enumerate(paced(blocks)) if block.kind in EXACT and not choice.is_chrome(block.box)
-    ]
+    exact = [number for number, block in enumerate(blocks) if block.kind in EXACT and not choice.is_chrome(block.box)]
     if not exact:
         return
     last = blocks[exact[-1]]
@@ -84,13 +95,15 @@ def prose_among_kept_prose(choice: Choice) -> Iterator[int]:
     """The model's doubt alone doesn't drop a plain paragraph or list from the middle of the text."""
     for number, block in choice.dropped():
         box, plausible = block.box, choice.chances[number] >= _UNLIKELY
-        if block.kind is Kind.HEADING or (is_mostly_links(block) and not (plausible and choice.is_technical)):
+        if not (plausible or choice.is_technical) or block.kind is Kind.HEADING:
+            continue
+        if is_mostly_links(block) and not (plausible and choice.is_technical):
             continue
         is_loose_text = box.end - box.start > 1
         if (is_loose_text or box.tag in _PROSE_TAGS) and choice.is_amid_content(box) and not choice.is_chrome(box):
             holder = holder_of_text(box)
             inside = choice.kept_reach[holder.start] < choice.kept_reach[number] < choice.kept_reach[holder.end]
-            if (plausible or inside or is_loose_text) if choice.is_technical else (plausible and inside):
+            if (plausible or inside or is_loose_text) if choice.is_technical else inside:
                 yield number
 
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import not_
 
 from local_websearch.deadline import paced
 from local_websearch.extract.html.choose.headline import headline_of
@@ -16,11 +17,12 @@ _CHROME_TAGS = frozenset({"nav", "footer", "aside", "dialog", "menu"})
 _CHROME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "dialog", "search", "toolbar"})
 _CHROME_NAME = re.compile(
     r"(?:^|[\s_-])(?:nav|navbar|menu|sidebar|footer|breadcrumbs?|cookies?|consent|share|social|related|newsletter"
-    r"|subscribe|promo|ads?|advert\w*|toc|pagination|signature)(?:$|[\s_-])",
+    r"|subscribe|promo|ads?|advert\w*|toc|pagination|signature|tagline|widget-area)(?:$|[\s_-])",
     re.I,
 )
 _NOTE_NAME = re.compile(r"note|topic|tip|warning")
 _OF_A_MANUAL = re.compile(r"\b(?:docs?|documentation|manual|reference|handbook|api|wiki|man)\b", re.I)
+_CLASSES_OF_A_MASTHEAD = 20
 _LOWEST_CUT = 25
 _HIGHEST_CUT = 50
 
@@ -71,13 +73,31 @@ class Choice:
         return headline_of(self.blocks, self.page.title)
 
     @cached_property
+    def bare_text(self) -> Box | None:
+        """What holds the text of a bare document, such as a converted man page: the body, or a child of it."""
+        root = self.boxes[0]
+        children = (box for box in self.boxes if box.parent is root and box.tag == "div")
+        holder = next((box for box in children if self.kept_length(box) > 0.8 * self.kept_reach[-1]), root)
+        inner = (box for box in self.boxes if box.parent is holder and box.tag == "div")
+        if any(2 * self.kept_length(box) > self.kept_reach[-1] for box in inner):
+            return None
+        if root.element.select_one("main, article, nav, header, footer, aside"):
+            return None
+        return holder if len(root.element.select("[class]")) < len(self.boxes) // 4 + _CLASSES_OF_A_MASTHEAD else None
+
+    @cached_property
+    def has_code(self) -> bool:
+        return any(block.kind in EXACT for block in self.blocks) or bool(
+            self.page.body.select_one("code, tt, kbd, var")
+        )
+
+    @cached_property
     def is_technical(self) -> bool:
         """On such a page a lost line costs most, and a line of links is a cross-reference."""
-        if any(block.kind in EXACT for block in self.blocks) or self.page.body.select_one("code, tt, kbd, var"):
-            return True
-        return "TechArticle" in self.page.declared_types or bool(
-            _OF_A_MANUAL.search(f"{self.page.url} {self.page.title}")
+        is_named_so = "TechArticle" in self.page.declared_types or _OF_A_MANUAL.search(
+            f"{self.page.url} {self.page.title}"
         )
+        return bool(is_named_so) or self.has_code or self.bare_text is self.boxes[0]
 
     def kept_length(self, box: Box) -> int:
         """By the model alone."""
@@ -90,12 +110,11 @@ class Choice:
         return self.kept_share(holder_of_text(box)) > 0.6
 
     def dropped(self) -> Iterator[tuple[int, Block]]:
-        return ((number, block) for number, block in enumerate(paced(self.blocks)) if not self.kept[number])
+        return paced(compress(enumerate(self.blocks), map(not_, self.kept)))
 
     def chosen(self) -> Iterator[tuple[int, Block]]:
         """Outside posts and comments, which are kept whole."""
-        blocks = enumerate(paced(self.blocks))
-        return ((number, block) for number, block in blocks if self.kept[number] and block.box.region is None)
+        return (pair for pair in paced(compress(enumerate(self.blocks), self.kept)) if pair[1].box.region is None)
 
     def is_chrome(self, box: Box | None) -> bool:
         """Named as navigation or the like. A wrapper such as `has-sidebar` is not, since the content is in it."""

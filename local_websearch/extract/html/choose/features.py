@@ -21,7 +21,7 @@ from local_websearch.extract.html.split.blocks import Block, Box, Kind, Layout, 
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}")
 _PRICE = re.compile(r"[$€£¥₹] ?\d")
-_DIGIT = re.compile(r"\d")
+_NOT_DIGITS = bytes(code for code in range(256) if code not in b"0123456789")
 _CREDIT = re.compile(r"[©|/@»›→]")
 _XML_BLOCK_TAG = re.compile(r"</?(?:p|head|item|cell|row|quote|list|table|main|doc|lb)\b[^<>]*>")
 _XML_TAG = re.compile(r"<[^<>]*>")
@@ -48,11 +48,16 @@ _HEADING_LEVELS = {tag: level for level, tag in enumerate(HEADINGS, 1)}
 _size = partial(bisect, sorted({round(1.2**step) for step in range(90)}))
 # A block is judged by how it starts; the rest only costs time.
 _SAMPLE = 300
+_END = Mark(Style.END)
 
 
 def _sizes(counts: Iterable[int]) -> bytes:
     """On a logarithmic scale."""
     return bytes(map(_size, counts))
+
+
+def _total(weights: Mapping[str, float], terms: Iterable[str]) -> float:
+    return sum(map(weights.get, terms, repeat(0.0)))
 
 
 def _score_bytes(scores: Iterable[float]) -> bytes:
@@ -117,7 +122,7 @@ class Features:
         described = set(words_of(self.page.description))
         yield bytes([100 * len(described.intersection(words)) // (len(described) or 1) for words in self.words])
         starts = [sample[:80] for sample in self.samples]
-        yield bytes([100 * len(_DIGIT.findall(start)) // (len(start) or 1) for start in starts])
+        yield bytes([100 * len(start.encode().translate(None, _NOT_DIGITS)) // (len(start) or 1) for start in starts])
         yield bytes([start.isupper() for start in starts])
         yield bytes([":" in start[:25] for start in starts])
         yield bytes([_CREDIT.search(block.text[-60:]) is not None for block in self.blocks])
@@ -173,9 +178,6 @@ class Features:
         near = [block.box.parent or block.box for block in blocks]
         pictured = {box: box.end - box.start < 5 and box.element.select_one("img") is not None for box in set(near)}
         yield bytes(map(pictured.__getitem__, near))
-        guess = self.page.tree.main_content()
-        main = next((box for box in self.layout.boxes if box.element == guess), self.layout.boxes[0])
-        yield bytes(main.start) + b"\1" * (main.end - main.start) + b"\2" * (count - main.end)
         yield from containers.columns(_sizes([end - start for start, end in containers.distinct]))
         yield from containers.columns(
             _sizes([scopes.reach[end] - scopes.reach[start] for start, end in containers.distinct])
@@ -208,23 +210,26 @@ class Features:
     def name_scores(self, weights: Mapping[str, float]) -> list[float]:
         """The sum of `weights` over each block's `name_terms`, without building those."""
         inherited: dict[Box | None, tuple[frozenset[str], float]] = {None: (frozenset(), 0.0)}
-        for box in self.layout.boxes:
-            seen, score = inherited[box] = inherited[box.parent]
-            if not self.names[box] <= seen and (fresh := weights.keys() & (self.names[box] - seen)):
-                inherited[box] = seen | fresh, score + sum(map(weights.__getitem__, fresh))
-        near: dict[frozenset[str], float] = {}
+        # Siblings and cards repeat the same names, so each step is worked out once.
+        steps: dict[tuple[frozenset[str], frozenset[str]], tuple[frozenset[str], float]] = {}
+        for box, names in self.names.items():
+            seen, score = inherited[box.parent]
+            if (step := steps.get((seen, names))) is None:
+                fresh = names - seen
+                step = steps[seen, names] = seen | fresh if fresh else seen, score + _total(weights, fresh)
+            inherited[box] = step
+        near: dict[tuple[frozenset[str], frozenset[str]], float] = {}
         scores = []
         for block in self.blocks:
-            if (names := self._near_names(block)) not in near:
-                near[names] = sum([weights.get(f"^{name}", 0) for name in names])
-            scores.append(inherited[block.box][1] + near[names])
+            own, parents = pair = self.names[block.box], self.names[block.box.parent or block.box]
+            if pair not in near:
+                near[pair] = _total(weights, map("^".__add__, own | parents))
+            scores.append(inherited[block.box][1] + near[pair])
         return scores
 
     def of_vocabulary(self, name_weights: Mapping[str, float], word_weights: Mapping[str, float]) -> Iterator[bytes]:
         by_name = _score_bytes(self.name_scores(name_weights))
-        by_word = _score_bytes(
-            sum(map(word_weights.get, own, repeat(0.0))) / (len(own) or 1) ** 0.5 for own in map(set, self.words)
-        )
+        by_word = _score_bytes(_total(word_weights, own) / (len(own) or 1) ** 0.5 for own in map(set, self.words))
         for column in (by_name, by_word):
             yield from (*_with_neighbours(column), *self.scopes.averages(column))
         # What a container or a section opens with, such as "Related posts", speaks for all of it.
@@ -285,7 +290,7 @@ class Features:
 
 def _opening_style(block: Block) -> int:
     first = block.pieces[0] if block.pieces else ""
-    return 0 if isinstance(first, str) else first.style + 20 * (block.pieces[-1] == Mark(Style.END))
+    return 0 if isinstance(first, str) else first.style + 20 * (block.pieces[-1] == _END)
 
 
 def _phrase_hashes(words: Sequence[str]) -> Iterator[int]:

@@ -12,8 +12,11 @@ _SHARING = re.compile(
     r"^(?:mailto:\?|javascript:|whatsapp:)|\bshar(?:e|er|ing)\b|shareArticle|intent/|/pin/create|wa\.me/|whatsapp\.com/send",
     re.I,
 )
+# A quick test that spares most links the pattern above.
+_SHARING_HINT = re.compile(r"shar|mailto:|script:|whatsapp|intent/|/pin/|wa\.me")
 _TOPICS = re.compile(r"[/?](?:tags?|categor\w+|kategorie|topics?|them\w+|temas?|schlagw\w+|labels?|author|autor)[/=]")
-_FILE = re.compile(r"\.(?:pdf|zip|gz|csv|docx?|xlsx?|pptx?|epub|mp3)(?:$|[?#])", re.I)
+_FILE = re.compile(r"\.(?:pdf|zip|gz|csv|docx?|xlsx?|pptx?|epub|mp3)(?:$|[?#])")
+_END = Mark(Style.END)
 _LONGEST_TARGET = 300
 _MOST_PIECES = 1000
 
@@ -47,6 +50,10 @@ def site_of(url: str) -> str:
 def links_in(block: Block, site: str) -> BlockLinks:
     if not block.linked_characters:
         return _NO_LINKS
+    first, *rest = block.pieces[:4] or [""]
+    # Most linked blocks are a menu's items.
+    if len(rest) == 2 and type(first) is Mark and first.style is Style.LINK and rest[1] == _END:
+        return BlockLinks(1, _kind_of(first.target[:_LONGEST_TARGET], site))
     count, target, label, tail = 0, "", "", 0
     opened: list[Style] = []
     for piece in islice(block.pieces, _MOST_PIECES):
@@ -68,9 +75,10 @@ def links_in(block: Block, site: str) -> BlockLinks:
 def _kind_of(target: str, site: str) -> Target:
     if target.startswith("#"):
         return Target.THIS_PAGE
-    if _SHARING.search(target):
+    lowered = target.lower()
+    if _SHARING_HINT.search(lowered) and _SHARING.search(target):
         return Target.SHARING
-    if _FILE.search(target):
+    if _FILE.search(lowered):
         return Target.FILE
     if target.startswith(("http", "//", "mailto:", "tel:")) and not (site and site in target[: len(site) + 30]):
         return Target.ELSEWHERE

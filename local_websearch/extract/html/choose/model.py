@@ -21,8 +21,6 @@ MODEL_PATH = Path(__file__).with_name("model.json")
 # A leaf is one byte: its log-odds times the scale, plus the zero.
 LEAF_SCALE = 400
 LEAF_ZERO = 128
-# So that the sum of a forest's leaves fits in two bytes.
-MOST_TREES = 256
 
 
 class Tree(TypedDict):
@@ -65,13 +63,17 @@ def predict(forest: list[Tree], columns: Sequence[bytes]) -> bytes:
     checkpoint()
     count = len(columns[0])
     every_other = int.from_bytes(b"\xff\0" * count, "little")
-    # Each block's sum takes two bytes, so the even and the odd blocks are summed apart.
+    # Each block's sum takes two bytes, enough for 256 trees, so even and odd blocks are summed apart.
     even = odd = 0
+    answers: dict[tuple[int, int], int] = {}
     for tree in forest:
         # One byte for each block. Shifting moves every block's answers along within its own byte.
         numbers = 0
-        for column, threshold in zip(tree["columns"], tree["thresholds"], strict=True):
-            numbers = numbers << 1 | int.from_bytes(columns[column].translate(_is_above(threshold)))
+        for question in zip(tree["columns"], tree["thresholds"], strict=True):
+            if (answer := answers.get(question)) is None:
+                column, threshold = question
+                answer = answers[question] = int.from_bytes(columns[column].translate(_is_above(threshold)))
+            numbers = numbers << 1 | answer
         leaves = int.from_bytes(numbers.to_bytes(count).translate(_leaves(tree["leaves"])), "little")
         even += leaves & every_other
         odd += leaves >> 8 & every_other

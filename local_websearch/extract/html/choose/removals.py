@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from local_websearch.deadline import paced
 from local_websearch.extract.html.choose.choice import Choice, holder_of_what_follows, is_mostly_links
@@ -14,6 +15,7 @@ _LABEL_IN_LINK = re.compile(r"[>»►→]|\w+(?: \w+){1,2} ?:")
 _LONGEST_LABEL = 32
 _SHORTEST_HEADLINE = 28
 _LONGEST_HEADING = 60
+_SHORTEST_MENU, _LONGEST_MENU = 5, 60
 _LONGEST_TAG = 25
 _PARAGRAPH = 120
 _SHORTEST_REPEAT = 100
@@ -95,6 +97,18 @@ def repeats(choice: Choice) -> Iterator[int]:
             if block.text in seen:
                 yield number
             seen.add(block.text)
+
+
+def repeated_menus(choice: Choice) -> Iterator[int]:
+    """The same heading over the same links, drawn once for wide screens and once for narrow ones."""
+    seen = set()
+    for number, block in choice.chosen():
+        if block.kind is Kind.HEADING:
+            links = list(takewhile(is_mostly_links, choice.blocks[number + 1 : number + _LONGEST_MENU]))
+            menu = (block.text, *(link.text for link in links[:_SHORTEST_MENU]))
+            if menu in seen and len(links) >= _SHORTEST_MENU and not choice.has_code:
+                yield from range(number, number + 1 + len(links))
+            seen.add(menu)
 
 
 def headings_of_dropped_text(choice: Choice) -> Iterator[int]:

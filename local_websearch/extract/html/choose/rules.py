@@ -12,6 +12,7 @@ _LONG_TEXT = 200
 # Each with whether it keeps or drops the blocks that it yields.
 _RULES = (
     (additions.all_of_a_short_page, True),
+    (additions.rest_of_a_bare_document, True),
     (additions.exact_material, True),
     (additions.reference_text, True),
     (additions.prose_among_kept_prose, True),
@@ -23,6 +24,7 @@ _RULES = (
     (additions.text_of_kept_headings, True),
     (additions.headings_of_kept_text, True),
     (removals.boxes_of_teasers, False),
+    (removals.repeated_menus, False),
     (additions.title, True),
     (additions.footnotes, True),
     (removals.headings_of_dropped_text, False),
@@ -49,7 +51,10 @@ def outside_landmarks(layout: Layout) -> bytes:
 def _decide_on_discussion(choice: Choice, comments: bool) -> None:
     """Structure, not the model, decides on posts and comments."""
     kept, posts = choice.kept, choice.posts
-    has_comments = any(block.box.region == Role.COMMENT for block in choice.blocks)
+    regions = {block.box.region for block in choice.blocks}
+    has_comments = Role.COMMENT in regions
+    if regions <= {None, Role.FOOTNOTE}:
+        return
     for number, block in enumerate(paced(choice.blocks)):
         # Round a recognised body there are only buttons and bylines, unless the body was mistaken.
         substantial = (

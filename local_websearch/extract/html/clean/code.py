@@ -79,12 +79,10 @@ def gather_code(body: Element) -> None:
             code.wrap(new("pre"))
 
 
-def indent_json_trees(body: Element) -> None:
+def indent_json_tree(pre: Element) -> None:
     """Redoc draws a JSON sample as nested lists, which a style sheet indents."""
-    for level in paced(body.select(".redoc-json ul")):
-        depth = sum(
-            parent.tag == "ul" for parent in takewhile(lambda box: not box.has_class("redoc-json"), parents(level))
-        )
+    for level in paced(pre.select(".redoc-json ul")):
+        depth = sum(parent.tag == "ul" for parent in takewhile(lambda box: box != pre, parents(level)))
         for line in level.select(":scope > li > div"):
             line.insert(0, Text("  " * (depth + 1)))
         level.insert_after(Text("  " * depth))

@@ -63,16 +63,10 @@ def _labels_beside(pre: Element) -> Iterator[Element]:
                     yield from islice(sibling.iter_elements(("div", "span"), include_self=True), 20)
 
 
-def restore_paragraphs(body: Element) -> None:
-    """Some MDX renderers write a paragraph as a span."""
-    for span in paced(body.select("span[data-as=p]")):
-        span.tag = "p"
-
-
-def part_credits(body: Element) -> None:
-    """A picture's credit becomes a block of its own, to be judged apart from the caption."""
-    for credit in paced(body.select(_CREDITS)):
-        credit.tag = "div"
+def restore_blocks(body: Element) -> None:
+    """Some MDX renderers write a paragraph as a span. A picture's credit is to be judged apart from its caption."""
+    for span in paced(body.select(f"span[data-as=p], {_CREDITS}")):
+        span.tag = "p" if span.attr("data-as") == "p" else "div"
 
 
 def mark_signatures(body: Element) -> None:

@@ -22,6 +22,7 @@ from local_websearch.extract.html.dom import ROLE_ATTRIBUTE, outermost
 def _tidy_code_blocks(body: Element) -> None:
     for pre in outermost(body.iter_elements("pre")):
         checkpoint()
+        code.indent_json_tree(pre)
         toolbars.drop_toolbars(pre)
         gutters.drop_gutters(pre)
         diffs.write_signs(pre)
@@ -39,13 +40,11 @@ _CLEANING_PASSES = (
     hidden.drop_hidden,
     recover.close_unclosed_entries,
     recover.limit_depth,
-    idioms.restore_paragraphs,
-    idioms.part_credits,
+    idioms.restore_blocks,
     idioms.label_tab_panels,
     notes.mark_footnotes,
     gutters.unwrap_gutter_tables,
     code.gather_code,
-    code.indent_json_trees,
     _tidy_code_blocks,
     idioms.drop_controls,
     idioms.mark_signatures,

@@ -5,10 +5,15 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from local_websearch.deadline import checkpoint, paced
+from local_websearch.deadline import checkpoint
 from local_websearch.extract.html.dom import child_elements, class_of
 
-_NAMED = "[class*=tip i], [class*=pop i], [class*=hover i], [class*=hint i], [class*=twoslash]"
+_NAMED = (
+    ":is(span, small, em, i, abbr, dfn, code, sup, div)[class]"
+    ":is([class*=tip i], [class*=pop i], [class*=hover i], [class*=hint i], .twoslash-meta-line, .twoslash-error-line)"
+    ", ul.twoslash-completion-list"
+)
+_POSITIONED = "span[style*=absolute], div[style*=absolute]:is(pre *), :is(span, div).absolute:is(pre *)"
 _INLINE = ("span", "small", "em", "i", "abbr", "dfn", "code", "sup")
 _IN_TEXT = "p, li, dd, dt, td, th, pre, code, span, a, abbr, h1, h2, h3, h4, h5, h6"
 # A colon belongs to a utility class, such as `hover:underline`.
@@ -22,17 +27,17 @@ _LONGEST_POPUP = 3000
 
 
 def drop_popups(body: Element) -> None:
-    for element in body.select(_NAMED):
-        if _is_popup(element):
-            element.extract()
-    for element in paced(body.select("pre :is([style*=absolute], .absolute), span > span[style*=absolute]")):
-        if _is_lifted_out(element):
+    for element in body.select(f"{_NAMED}, {_POSITIONED}"):
+        if _is_popup(element) or (element.matches(_POSITIONED) and _is_lifted_out(element)):
             element.extract()
 
 
 def _is_popup(element: Element) -> bool:
     checkpoint()
     name, parent = class_of(element), element.parent
+    # Most matches are utility classes.
+    if not (_POPUP_NAME.search(name) or "absolute" in name or "twoslash" in name):
+        return False
     if not isinstance(parent, Element) or not _is_in_a_line(element, parent):
         return False
     if _BESIDE_THE_CODE.search(name) or (_SHOWN_ON_HOVER.search(name) and "absolute" in name):

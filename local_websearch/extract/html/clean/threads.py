@@ -105,14 +105,16 @@ def _holds_far_more(ancestor: Element, body: Element) -> bool:
 def _bodies(root: Element) -> list[Element]:
     """Candidates nest, as wrapper and body or as a body and what it quotes or embeds."""
     structural = set(root.select(_BODY_BY_STRUCTURE))
-    names: dict[str, bool] = {}
+    names: dict[str | None, bool] = {}
     candidates = []
     for element in paced(root.iter_elements(("div", "span", "td", "article", "section", "blockquote", "p"))):
-        name = class_of(element)
+        name = element.attr("class")
         if name not in names:
-            lowered = name.lower()
+            lowered = class_of(element).lower()
             names[name] = bool(_NAME_HINTS.search(lowered) and _BODY_NAME.search(lowered))
-        if (names[name] or element in structural) and (element.text.strip() or element.select_one("img")):
+        if (names[name] or (structural and element in structural)) and (
+            element.text.strip() or element.select_one("img")
+        ):
             candidates.append(element)
     known = set(candidates)
     wrappers: set[Element] = set()

@@ -96,3 +96,8 @@ class Layout:
         for box in paced(self.boxes):
             framed[box] = framed[box.parent] or (box.tag in ("nav", "footer", "aside") and box.element not in holders)
         return [block for block in self.blocks if not framed[block.box]]
+
+
+def own_length(blocks: list[Block]) -> int:
+    """Without the text of links."""
+    return sum([len(block.text) - block.linked_characters for block in blocks])
