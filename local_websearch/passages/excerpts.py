@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from local_websearch.deadline import paced
 from local_websearch.extract.document import Markup, Span
+from local_websearch.extract.markup import link_target
 from local_websearch.passages.split import Passage
 from local_websearch.passages.structure import Structure
 from local_websearch.passages.window import Budget, framed, window
@@ -98,7 +99,7 @@ def with_links(excerpts: list[Excerpt], room: Budget) -> tuple[list[Excerpt], bo
     for excerpt in excerpts:
         structure, bare_links = excerpt.passage.structure, []
         for link in excerpt.bare_links:
-            target = structure.content[link.inner_end + 2 : link.end - 1]
+            target = link_target(structure.content, link)
             if target not in seen and target.partition("#")[0] not in ("", structure.url):
                 seen.add(target)
                 after = room.less(f"![]({target})")

@@ -19,6 +19,9 @@ from local_websearch.passages.terms import Question
 # A passage is filler when a thousand characters like it have less than this chance to hold the answer.
 # The bar is lower where the page is in doubt as well, since the chances are then spread wider.
 ON_A_PAGE, ACROSS_PAGES = 0.017, 0.004
+_PROBABLE = 0.4
+# So many passages are shown when the pages lack much of the question.
+_AFTER_A_WEAK_MATCH = 8
 _LABEL_CHARS = 60
 # So that many passages as good as the best don't make each other filler.
 _MOST_RIVALS = 10
@@ -92,8 +95,11 @@ class Ranking:
     def __init__(self, structures: Sequence[Structure], query: str, standing: Sequence[float] = ()) -> None:
         self._structures, self._names, self._query = structures, list(map(Names, structures)), query
         found = (each for page, names in enumerate(self._names) for each in candidates(structures[page], names, page))
-        self._ranked = rank(found, Question(query), standing=standing)
+        question = Question(query)
+        self._ranked = rank(found, question, standing=standing)
         self._defined = definitions(query, self._lookup, self._ranked)
+        # Words that the pages lack, when the match is weak for want of them.
+        self.unmet = question.unmet_words() if self._ranked and not self._defined else []
 
     def _lookup(self, asked: str) -> Iterator[Defined]:
         for page, (structure, names) in enumerate(zip(self._structures, self._names, strict=True)):
@@ -104,7 +110,9 @@ class Ranking:
         return list(defining(self._defined, self._structures.__getitem__))
 
     def passages(self, bar: float = 0) -> Iterator[Passage]:
-        """In the order in which they deserve room."""
+        """In the order in which they deserve room. After one that is probably the answer, the bar is a page's."""
+        if bar and self._ranked and 1 / sum(each.score for each in self._ranked) > _PROBABLE:
+            bar = max(bar, ON_A_PAGE)
         return located(strong(self._ranked, bar), self._structures.__getitem__)
 
     def _is_absent(self) -> bool:
@@ -121,7 +129,8 @@ class Ranking:
         is_one_page = len(self._structures) == 1
         ranked = [] if is_name(self._query, self._defined, may_be_word=is_one_page) else self._ranked
         bar = ON_A_PAGE if is_one_page else ACROSS_PAGES
-        return list(paced(chosen(self._defined, ranked, self._structures.__getitem__, bar)))
+        passages = paced(chosen(self._defined, ranked, self._structures.__getitem__, bar))
+        return list(islice(passages, _AFTER_A_WEAK_MATCH if self.unmet else None))
 
 
 def focus(structures: Sequence[Structure], query: str) -> list[Passage]:

@@ -12,6 +12,7 @@ _SYNONYM_WEIGHT, _JOINED_WEIGHT, _COMPOUND_WEIGHT = 0.5, 0.8, 0.25
 _SHORTEST_PART, _SHORTEST_SURE_PART = 4, 6
 # What a weak word of the question matters, and a part of an identifier, which is there whole as well.
 _LESSER_IMPORTANCE = 0.6
+_OFF_TOPIC_SHARE = 0.4
 
 
 @cache
@@ -69,11 +70,22 @@ class Question(dict[str, list[tuple[str, float]]]):
     def importance(self, term: str) -> float:
         return _LESSER_IMPORTANCE if term in self._lesser else 1.0
 
+    def _subject(self) -> set[str]:
+        return set(self.terms) - _weak_terms() or set(self.terms)
+
     def is_met(self) -> bool:
         """Whether the terms that were looked up have its subject: more than a weak word, or a chance likeness."""
-        subject = set(self.terms) - _weak_terms() or set(self.terms)
+        subject = self._subject()
         found = (match for matches in self.values() for match in matches if match[0] in subject)
         return any(weight > _COMPOUND_WEIGHT or len(term) >= _SHORTEST_SURE_PART for term, weight in found)
+
+    def unmet_words(self) -> list[str]:
+        """Its words that the terms looked up lack, if they are so many that the text is probably on something else."""
+        found = {term for matches in self.values() for term, weight in matches if weight > _COMPOUND_WEIGHT}
+        unmet = self._subject() - found
+        if len(unmet) < _OFF_TOPIC_SHARE * len(self._subject()):
+            return []
+        return [token for token in dict.fromkeys(tokens(self.text)) if unmet.intersection(token_terms(token))]
 
     def weights(self, term: str) -> list[tuple[str, float]]:
         return self[term]

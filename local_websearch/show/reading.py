@@ -88,7 +88,9 @@ class Reading:
 
     def _focus(self, topic: str) -> "FocusSelection | JsonFocus":
         if not self._json:
-            return FocusSelection(self.structure, topic)
+            focus = FocusSelection(self.structure, topic)
+            self._notices += focus.notices if focus.passages else []
+            return focus
         from local_websearch.show.json_values import JsonFocus
 
         return JsonFocus(self._json, topic)

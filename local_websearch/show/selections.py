@@ -47,9 +47,11 @@ class WindowSelection:
 
 class FocusSelection:
     def __init__(self, structure: Structure, query: str) -> None:
-        from local_websearch.passages.focus import focus
+        from local_websearch.passages.focus import Ranking
 
-        self.passages = focus([structure], query)
+        ranking = Ranking([structure], query)
+        self.passages = ranking.focus()
+        self.notices = [f"A weak match: the page lacks {quoted(', '.join(ranking.unmet))}."] if ranking.unmet else []
 
     def write(self, output: Output, budget: Budget) -> Shown:
         from local_websearch.passages.citing import passage_details

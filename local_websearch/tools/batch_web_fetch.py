@@ -20,6 +20,7 @@ from local_websearch.tools.web_fetch import FetchRequest, hidden_parameters
 
 _MAX_REQUESTS, _MAX_TYPED_REQUESTS = 10, 500
 # For each page, once the batch's own time is up.
+_OUTLINES_CHARS = 3000
 _RANKING_SECONDS = 0.2
 _OWN_VIEW = ("focus", "find_text", "smart_query", "offset", "max_chars")
 
@@ -146,6 +147,11 @@ def _focused(request: BatchRequest, query: str, outcomes: list[Outcome], call: C
         max_chars=request.max_chars or call.settings.max_chars,
         max_bytes=call.max_bytes,
     )
+    if not result.content:
+        # Each page was read for its outline.
+        room = call.max_bytes - byte_size(result.text) - 2
+        outlines = _side_by_side(urls, outcomes, room, min(request.max_chars or UNLIMITED, _OUTLINES_CHARS))
+        result = replace(result, text=f"{result.text}\n\n{outlines.text}")
     return replace(result, details=details | result.details)
 
 

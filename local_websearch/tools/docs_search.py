@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import islice
 from typing import Annotated, Any, ClassVar
 
 from pydantic import AfterValidator, Field
@@ -68,9 +69,9 @@ class _Search:
     ) -> Result:
         query, has_files = self.request.query, any(each.about.root.startswith(_FILE) for each in docsets)
 
-        def shown(found: Matches, notices: list[str]) -> Result:
+        def shown(found: Matches, notices: list[str], most: int | None = None) -> Result:
             return passages_result(
-                found.passages(),
+                islice(found.passages(), most),
                 summary=summary,
                 notices=notices,
                 max_chars=self.request.max_chars,
@@ -90,7 +91,7 @@ class _Search:
                 for docset in docsets:
                     if docset.path and (failed := Links(docset.connection).count("failed")):
                         misses.append(f"{docset.name} lacks {counted(failed, 'page')} that failed in its crawl.")
-                return shown(found, notices + misses)
+                return shown(found, notices + misses, most=1)
 
         return self.deadline.run(work, "searching")
 

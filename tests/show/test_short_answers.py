@@ -139,3 +139,15 @@ def test_ranking_and_finding_stop_at_the_deadline(site, configure, way):
     assert failure("web_get", url=url, timeout_ms=1000, **way).kind == "timeout"
     assert time.monotonic() - started < 2.5
     assert wait_until(is_idle, 2)
+
+
+def test_a_question_that_the_page_mostly_lacks_is_a_weak_match(site):
+    details = fetch(site.add("/", manual()), focus="kubernetes ingress for the harbour").details
+    assert details["notices"] == ['A weak match: the page lacks "kubernetes, ingress".']
+    assert 0 < len(details["passages"]) <= 8
+
+
+def test_a_miss_across_pages_gives_their_outlines(site):
+    urls = [site.add(path, manual(3)) for path in ("/a", "/b")]
+    text = tool("batch_web_fetch", requests=[{"url": url, "fast": True} for url in urls], focus="kubernetes").text
+    assert (text.startswith("No passage"), text.count("## Section 2")) == (True, 2)
