@@ -1,9 +1,9 @@
 """Score the HTML reader on Debian's manuals, whose generators mark the content. It needs no labels.
 
-    python -m scripts.bench.manuals [--pages 60] [--work DIR] [--disguised]
+    python -m scripts.bench.manuals [--pages 60] [--work DIR]
 
 Install python3.11-doc, python-django-doc, cmake-doc, postgresql-doc-15, debian-reference-en, git-doc, bash-doc and
-r-doc-html first. `--disguised` renames what the reader knows each generator by, which measures the model alone.
+r-doc-html first.
 """
 
 import argparse
@@ -26,9 +26,6 @@ from scripts.training.pages import XML_FLAGS, run_trafilatura
 from scripts.training.wcxb import word_bag
 
 BLOCKS = "p, div, li, dt, dd, td, th, pre, br, h1, h2, h3, h4, h5, h6, section, blockquote, caption, text, sup, sub"
-GENERATORS_MARKS = re.compile(
-    rb'<meta name="?generator[^>]*>|(?<=["\s])(?:navheader|navfooter|documentwrapper|yui-main|role="main")', re.I
-)
 
 
 class Manual(NamedTuple):
@@ -118,7 +115,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pages", type=int, default=60, help="of each manual")
     parser.add_argument("--work", type=Path, help="keep trafilatura's output here, and reuse it on the next run")
-    parser.add_argument("--disguised", action="store_true")
     arguments = parser.parse_args()
     print("| Manual | Pages | Words kept | Code intact | Leak | `fast`: words kept | Code intact | Leak |")
     print("|---" * 8 + "|")
@@ -133,9 +129,8 @@ def main() -> None:
         default, fast = Tally(), Tally()
         for name, body in bodies.items():
             truth = truth_of(body, manual)
-            shown = GENERATORS_MARKS.sub(b"", body) if arguments.disguised else body
-            default.add(truth, *read(shown, opinions.get(name)))
-            fast.add(truth, *read(shown, None))
+            default.add(truth, *read(body, opinions.get(name)))
+            fast.add(truth, *read(body, None))
         print(f"| {manual.name} | {len(bodies)} | {default} | {fast} |", flush=True)
 
 

@@ -76,19 +76,19 @@ class Choice:
     def bare_text(self) -> Box | None:
         """What holds the text of a bare document, such as a converted man page: the body, or a child of it."""
         root = self.boxes[0]
+        if root.element.select_one("main, article, nav, header, footer, aside"):
+            return None
         children = (box for box in self.boxes if box.parent is root and box.tag == "div")
         holder = next((box for box in children if self.kept_length(box) > 0.8 * self.kept_reach[-1]), root)
         inner = (box for box in self.boxes if box.parent is holder and box.tag == "div")
         if any(2 * self.kept_length(box) > self.kept_reach[-1] for box in inner):
-            return None
-        if root.element.select_one("main, article, nav, header, footer, aside"):
             return None
         return holder if len(root.element.select("[class]")) < len(self.boxes) // 4 + _CLASSES_OF_A_MASTHEAD else None
 
     @cached_property
     def has_code(self) -> bool:
         return any(block.kind in EXACT for block in self.blocks) or bool(
-            self.page.body.select_one("code, tt, kbd, var")
+            next(self.page.body.iter_elements(("code", "tt", "kbd", "var")), None)
         )
 
     @cached_property
