@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from local_websearch.cli.printing import configure, settings_options, take_flags
-from local_websearch.cli.startup import warm_server
+from local_websearch.cli.startup import tend_server
 from local_websearch.settings.load import load_config
 from local_websearch.store import artifacts
 from local_websearch.tools.base import registry
@@ -20,4 +20,4 @@ def mcp(**values: Any) -> None:
     from local_websearch.hosts.mcp_server import serve
 
     artifacts.remove_at_exit()
-    serve(lambda: load_config(flags), warm_server)
+    serve(lambda: load_config(flags), tend_server)

@@ -56,9 +56,15 @@ def begin(arguments: list[str]) -> None:
         _prepare_for_pages(curl.has_started.wait)
 
 
+def tend_server() -> None:
+    """To be called once the handshake is over, since hosts give that only a few seconds, and before each call."""
+    _warm_server()
+    # The last call's few cycles may hold whole pages, and would wait hundreds of calls for the raised threshold.
+    gc.collect(1)
+
+
 @cache
-def warm_server() -> None:
-    """To be called once the handshake is over, since hosts give that only a few seconds."""
+def _warm_server() -> None:
     from local_websearch.programs.spares import start_spare
 
     # What has been loaded stays for good, so no collection need look at it.

@@ -44,7 +44,7 @@ def _reply(outcome: Result | WebToolError) -> types.CallToolResult:
 
 
 def build_server(configure: Callable[[], Config], warm: Callable[[], None] = lambda: None) -> Server[Any]:
-    """Settings are read for each request, so a change needs no restart. `warm` is told that calls may now come."""
+    """Settings are read for each request, so a change needs no restart. `warm` runs with each one too."""
     # Not the default limiter: with that one used up by calls, stdin would go unread, and cancellations with it.
     turns = anyio.CapacityLimiter(_CALLS_AT_ONCE)
 
