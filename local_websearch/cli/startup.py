@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 from importlib import import_module
+from itertools import count
 from typing import NoReturn
 
 # By the command's name, or its tool's without `web_`.
@@ -17,6 +18,9 @@ _LONG_RUNNING = ("extract", "docs")
 _OBJECTS_AT_START, _OBJECTS_IN_A_LONG_RUN = 500_000, 50_000
 # For a request or a reply to be written, which a busy thread would delay.
 _HEAD_START_SECONDS = 0.03
+_CALLS_TO_A_FULL_COLLECTION = 25
+
+_calls = count(1)
 
 
 def _prepare_for_pages(wait: Callable[[], object] = lambda: None) -> None:
@@ -60,7 +64,7 @@ def tend_server() -> None:
     """To be called once the handshake is over, since hosts give that only a few seconds, and before each call."""
     _warm_server()
     # The last call's few cycles may hold whole pages, and would wait hundreds of calls for the raised threshold.
-    gc.collect(1)
+    gc.collect(1 if next(_calls) % _CALLS_TO_A_FULL_COLLECTION else 2)
 
 
 @cache
