@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -93,7 +94,9 @@ def children_of(process):
 def test_a_stopped_crawl_can_be_searched_and_resumed(site, stop):
     url = manual(site, "aardvark", "b", "slow")
     site.add("/docs/slow.html", site.stall)
-    with subprocess.Popen([COMMAND, "docs", "add", url, "--name", "manual"]) as process:
+    # A test run in the background ignores SIGINT, and the command would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen([COMMAND, "docs", "add", url, "--name", "manual"], preexec_fn=heed) as process:
         try:
             assert wait_until(lambda: "/docs/slow.html" in asked(site) and len(kept()) == 3, 30)
             assert "has not finished" in tool("docs_search", query="aardvark").text
