@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
+from itertools import chain, islice
 from typing import Generic, TypeVar
 
 from local_websearch.errors import TimedOutError
@@ -87,10 +88,18 @@ def checkpoint() -> None:
 
 def paced(items: Iterable[T]) -> Iterator[T]:
     """The items, with a checkpoint every so often. For any loop whose length a page decides."""
-    for number, item in enumerate(items):
-        if not number % _ITEMS_BETWEEN_CHECKS:
-            checkpoint()
-        yield item
+    if type(items) is list and len(items) <= _ITEMS_BETWEEN_CHECKS:
+        checkpoint()
+        return iter(items)
+    return chain.from_iterable(_checked_runs(iter(items)))
+
+
+def _checked_runs(items: Iterator[T]) -> Iterator[Iterable[T]]:
+    """So that Python runs once for each run, and not for each item."""
+    for first in items:
+        checkpoint()
+        yield (first,)
+        yield islice(items, _ITEMS_BETWEEN_CHECKS - 1)
 
 
 class Task(Generic[T]):

@@ -7,8 +7,9 @@ Text from JSON can, and goes through `verbatim` first.
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, islice, pairwise
+from operator import attrgetter
 
 from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract.document import Document, Markup, Span, check_size
@@ -17,8 +18,6 @@ _OPENINGS = {kind: chr(0xD800 + kind) for kind in Markup}
 _KINDS = {opening: kind for kind, opening in _OPENINGS.items()}
 _STEP = "\ud800"
 _MARK = re.compile("([\ud800-\udfff])")
-# Pacing a short write would cost more than the write.
-_MANY_MARKS = 1000
 _BACKTICKS = re.compile(r"`+")
 # Prose that would read as a heading, a fence, a quote or an underline, and so change the structure round it.
 _FALSE_STRUCTURE = re.compile(r"^(?=#{1,6}(?: |$)|```[^`]*$|~~~|>|[=-]+$)", re.M)
@@ -115,22 +114,23 @@ class Writer:
         return start
 
     def _append(self, text: str) -> None:
-        pieces = [text] if text.isascii() else _MARK.split(text)
-        texts = pieces[::2]
-        self._parts.append("".join(texts))
-        offset = self.length
-        self.length += len(self._parts[-1])
-        unfinished: list[tuple[Markup, list[int]]] = []
-        marks = zip(texts, pieces[1::2], strict=False)
-        for before, mark in paced(marks) if len(pieces) > _MANY_MARKS else marks:
-            offset += len(before)
-            if kind := _KINDS.get(mark):
-                unfinished.append((kind, [offset]))
+        if not text.isascii():
+            pieces = _MARK.split(text)
+            self._record(pieces[1::2], accumulate(map(len, pieces[::2]), initial=self.length))
+            text = "".join(pieces[::2])
+        self._parts.append(text)
+        self.length += len(text)
+
+    def _record(self, marks: list[str], offsets: Iterator[int]) -> None:
+        """`offsets` has the text's start, then each mark's place."""
+        unfinished: list[list[int]] = []
+        for mark, offset in zip(paced(marks), islice(offsets, 1, None), strict=False):
+            if mark in _KINDS:
+                unfinished.append([_KINDS[mark], offset])
             elif unfinished:
-                kind, offsets = unfinished[-1]
-                offsets.append(offset)
-                if len(offsets) == 4:
-                    self._spans.append(Span(kind, *unfinished.pop()[1]))
+                (fields := unfinished[-1]).append(offset)
+                if len(fields) == len(Span._fields):
+                    self._spans.append(Span._make(unfinished.pop()))
 
     def include(self, document: Document, below: int = 0) -> int:
         """Write another Document, with its headings moved down under one of level `below`."""
@@ -156,5 +156,5 @@ class Writer:
         self._spans.append(Span(kind, start, start, end, end))
 
     def document(self, title: str = "") -> Document:
-        spans = sorted(self._spans, key=lambda span: (span.start, -span.end))
+        spans = sorted(sorted(self._spans, key=attrgetter("end"), reverse=True), key=attrgetter("start"))
         return Document("".join(self._parts), title, anchors=self.anchors, spans=spans)

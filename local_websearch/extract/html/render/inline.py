@@ -1,7 +1,6 @@
 """The inside of a block as Markdown. Text is never escaped, so identifiers can be copied as they are."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from local_websearch.deadline import paced
@@ -17,7 +16,6 @@ _USABLE_SCHEMES = frozenset({"http", "https", "ftp", "mailto"})
 # A fragment that a script reads as the path of a page, less the section that docsify appends.
 _ROUTE = re.compile(r"#(?:/|!/|!(?=\w))(.*?)(?:\?id=|#|$)")
 _LONGEST_URL = 2000
-_MANY_PIECES = 100
 _DELIMITERS = {Style.STRONG: "**", Style.EMPHASIS: "*", Style.STRUCK: "~~"}
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "TM"})
 _UNSAFE_IN_TARGET = re.compile(r'[ <>|"]')
@@ -73,7 +71,7 @@ def inline_markdown(pieces: list[str | Mark], links: Links, *, emphasis: bool = 
         outer.append(_span(mark, "".join(written), links, emphasis))
         return outer
 
-    for piece in _paced(_joined(pieces)):
+    for piece in paced(_joined(pieces)):
         if isinstance(piece, str):
             written.append(piece.replace("\n", " "))
         elif piece.style is Style.END:
@@ -89,17 +87,12 @@ def inline_markdown(pieces: list[str | Mark], links: Links, *, emphasis: bool = 
     return "\n".join(filter(None, map(squeeze, lines)))
 
 
-def _paced(pieces: list[str | Mark]) -> Iterable[str | Mark]:
-    """Nearly every block is short, and the writer checks between blocks."""
-    return paced(pieces) if len(pieces) > _MANY_PIECES else pieces
-
-
 def _joined(pieces: list[str | Mark]) -> list[str | Mark]:
     """Touching spans of one style become one, since `**a****b**` doesn't parse."""
     joined: list[str | Mark] = []
     opened: list[Mark] = []
     closed = None
-    for piece in _paced(pieces):
+    for piece in paced(pieces):
         last, closed = closed, None
         if isinstance(piece, str) or piece.style in (Style.LITERAL, Style.IMAGE, Style.BREAK):
             joined.append(piece)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import repeat, takewhile
 
 from local_websearch.deadline import checkpoint, paced
 from local_websearch.extract import markup
@@ -132,7 +132,7 @@ class _Writer:
             offset = self.out.write(
                 markup.table_row([self.slot(row.cells, above, column) for column in paced(own)]), "\n"
             )
-            self.row_anchors += ((name, offset) for name in row.ids)
+            self.row_anchors += zip(row.ids, repeat(offset))
             above = row.cells
         self.out.cover(Markup.TABLE, start, self.out.length)
         return min([start, *captions])
@@ -159,8 +159,10 @@ class _Writer:
         return self.cell(cell)
 
     def cell(self, blocks: list[Block]) -> str:
+        if len(blocks) == 1 and blocks[0].kind is Kind.TEXT and not blocks[0].box.nesting:
+            return inline_markdown(blocks[0].pieces, self.links)
         lines = []
-        for block in paced(blocks) if len(blocks) > 1 else blocks:
+        for block in paced(blocks):
             if block.kind is Kind.TEXT:
                 text = inline_markdown(block.pieces, self.links)
             else:

@@ -284,9 +284,9 @@ class _Splitter:
         cells: dict[Element | None, list[Block]] = {None: []}
         rows = []
         for row in paced(tables.grid(table)):
-            cells.update(
-                {cell: self.read_cell(cell) for cell in paced(dict.fromkeys(row.slots)) if cell and cell not in cells}
-            )
+            for cell in paced(row.slots):
+                if cell is not None and cell not in cells:
+                    cells[cell] = self.read_cell(cell)
             ids = [*filter(None, [row.element.attr("id")]), *ids_in(row.element)] if has_ids else []
             rows.append(TableRow(row.is_header, [cells[cell] for cell in row.slots], ids))
         parts = [block for blocks in cells.values() for block in blocks]
