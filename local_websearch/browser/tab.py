@@ -20,8 +20,13 @@ _SECONDS_FOR_A_FIRST_CAPTURE = 3
 _CAPTURE_MS = 1000
 # Whatever starts waits to be attached, so this is all but service workers, which are never given their scripts.
 _PARTS = [{"type": "service_worker", "exclude": True}, {}]
-# A loop of dialogs runs too little code between them for the engine ever to notice that it should stop.
-_LIMIT_DIALOGS = """{
+# A loop around a call that blocks runs too little code for the engine to notice that it should stop. It does notice
+# on entering a function.
+_WRAP_BLOCKING_CALLS = """{
+  const { send } = XMLHttpRequest.prototype;
+  XMLHttpRequest.prototype.send = function (...values) {
+    return send.apply(this, values);
+  };
   let left = 20;
   for (const name of ["alert", "confirm", "prompt"]) {
     const open = window[name];
@@ -52,7 +57,7 @@ class Tab:
         send = partial(self._browser.send, session)
         send("Fetch.enable")
         send("Page.enable")
-        send("Page.addScriptToEvaluateOnNewDocument", source=_LIMIT_DIALOGS)
+        send("Page.addScriptToEvaluateOnNewDocument", source=_WRAP_BLOCKING_CALLS)
         # Only to hear of WebSockets, so it need keep nothing.
         send("Network.enable", maxTotalBufferSize=1, maxResourceBufferSize=1, maxPostDataSize=1)
         send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=_PARTS)

@@ -36,6 +36,12 @@ def test_an_endless_loop_ends_by_the_deadline_with_what_was_drawn(site, warm):
     assert "still busy when its time ran out" in notes_of(result)
 
 
+def test_a_loop_of_synchronous_requests_ends_with_what_was_drawn(site, warm):
+    site.add("/poll", lambda _request: time.sleep(0.1) or "{}")
+    loop = "for (;;) try { const x = new XMLHttpRequest(); x.open('GET', '/poll', false); x.send(); } catch {}"
+    assert WORDS in render(site.add("/", app(loop)), timeout_ms=5000).content
+
+
 def test_polling_ends_with_a_note(site):
     site.add("/poll", "{}")
     result = render(site.add("/", app("setInterval(() => fetch('/poll'), 2000);")))
