@@ -24,6 +24,8 @@ from local_websearch.store.snapshot import Origin, Snapshot
 from local_websearch.text import duration, quoted, shown_url
 
 _GONE = (404, 410)
+# The site is down or its gateway can't reach it, which Cloudflare says from 520 on. A 500 is the page's own answer.
+_DOWN = (502, 503, 504, *range(520, 531))
 
 
 @dataclass
@@ -66,15 +68,15 @@ class _Load:
             return self.loaded(copy, copy.age)
         try:
             return self.downloaded(old, reusable if reusable and reusable.body else None)
-        except (NetworkError, TimedOutError) as error:
-            if not (copy := self.any_copy()):
-                raise
-            notice = f"This is an old copy, from {duration(copy.age)} ago. The download failed: {error}"
-            return self.loaded(copy, copy.age, notice)
-        except HttpError as error:
-            if error.details.get("status") in _GONE:
+        except (NetworkError, TimedOutError, HttpError) as error:
+            if (status := error.details.get("status")) in _GONE:
                 self.cache.drop_pages(self.copies.keys(), [str(spec.url), error.details.get("final_url", "")])
-            raise
+            # A crawl must hear of the status, which may ask it to pause.
+            is_outage = not isinstance(error, HttpError) or (status in _DOWN and not self.turn.read)
+            if not (is_outage and (copy := self.any_copy())):
+                raise
+            notice = f"This is an old copy, from {duration(copy.age)} ago. The download failed: {error.summary}"
+            return self.loaded(copy, copy.age, notice)
 
     def may_reuse(self, origin: Origin) -> bool:
         """A private host may be a development server, whose page changes with every edit."""

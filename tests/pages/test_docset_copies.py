@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.pages import article
 from tests.support.product import cli, fetch, fetch_failure
+from tests.support.servers import Reply
 
 
 @pytest.fixture
@@ -19,6 +20,15 @@ def test_a_docsets_page_is_served_with_its_age_when_the_site_cannot_be_asked(sit
     assert (result.details["via"], result.details["cached"]) == ("the docset harbour", True)
     assert "High water is at noon." in result.text
     assert " s ago" in result.details["notices"][0]
+
+
+def test_it_is_served_while_the_site_is_down_but_not_for_the_pages_own_error(site, url):
+    for status in (502, 503, 504, 522):
+        site.add("/docs/", Reply("Down for repairs", status))
+        assert f"ago. The download failed: HTTP {status} " in fetch(url).details["notices"][0]
+    for status in (403, 404, 500):
+        site.add("/docs/", Reply("No", status))
+        assert fetch_failure(url).details["status"] == status
 
 
 def test_it_does_not_stand_in_for_the_source(url, configure):
