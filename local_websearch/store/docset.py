@@ -168,8 +168,9 @@ class Docset:
     def find(self, url: str) -> int | None:
         """The page at this URL, or the one that it was found to lead to or to repeat."""
         key = page_key(url)
-        query = "SELECT note FROM links WHERE key = ? AND state = 'same'"
-        return self.page_id(key) or next((self.page_id(row[0]) for row in self.connection.execute(query, (key,))), None)
+        same = self.connection.execute("SELECT note FROM links WHERE key = ? AND state = 'same'", (key,))
+        fronts = [f"{key}index.{ending}" for ending in ("htm", "xhtml", "php") if key.endswith("/")]
+        return next(filter(None, map(self.page_id, [key, *(note for (note,) in same), *fronts])), None)
 
     def origin(self, page_id: int) -> Origin | None:
         row = self.connection.execute("SELECT origin, fetched_at FROM pages WHERE id = ?", (page_id,)).fetchone()

@@ -10,7 +10,8 @@ _IDLE_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";(j|php)?sess(ion)?id=[^/]*", re.IGNORECASE)
-_INDEX_FILE = re.compile(r"(?<=/)index\.(x?html?|php)$", re.IGNORECASE)
+# A folder has one front page, so an index.htm or Index.html beside this is taken for it only if its text is the same.
+_INDEX_FILE = re.compile(r"(?<=/)index\.html$")
 _ROUTE = re.compile(r"(?:!/?|/)[^?#]*")
 
 

@@ -171,6 +171,19 @@ def test_a_folder(tmp_path):
     assert [failure["url"] for failure in details["failed"]] == ["leak.md", "pipe.html"]
 
 
+def test_a_second_front_page_is_kept_unless_it_repeats_the_first(tmp_path):
+    for name, topic in {"index.html": "front", "index.htm": "older", "index.xhtml": "front"}.items():
+        (tmp_path / "workspace" / name).write_text(page(topic))
+    add(".")
+    assert kept() == ["index.htm", "index.html"]
+
+
+def test_a_folder_s_url_finds_its_only_front_page(tmp_path):
+    (tmp_path / "workspace" / "index.htm").write_text(page("front"))
+    add(".", base_url="https://docs.example/v1/")
+    assert find_page("https://docs.example/v1/", load_config().settings)[0].document.title == "front"
+
+
 def test_a_folder_is_updated_by_its_files(tmp_path):
     for name in "abc":
         (tmp_path / "workspace" / f"{name}.html").write_text(page(name))

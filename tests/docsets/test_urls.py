@@ -32,6 +32,8 @@ def test_spellings_of_one_page(first, second):
     [
         ("/a.html", "/a/"),
         ("/A", "/a"),
+        ("/a/index.html", "/a/index.htm"),
+        ("/a/index.html", "/a/Index.html"),
         ("/?page=a", "/?page=b"),
         ("/#/a", "/#/b"),
         ("/", "/#!guide"),
