@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from local_websearch.docsets import traps
 from local_websearch.docsets.scope import Scope
 from local_websearch.docsets.source import Visit
+from local_websearch.errors import TooLargeError
 from local_websearch.extract.links import Link
 from local_websearch.store.docset import Docset
 from local_websearch.store.docset_keys import page_key
@@ -14,6 +15,7 @@ from local_websearch.store.docset_links import Links, Target
 _MOST_REMEMBERED = 50_000
 # Links that wait beyond this many times the page limit could never be reached.
 _WAITING_PER_PAGE, _LEAST_ROOM = 4, 50_000
+_OVERLONG = f"Not read: its series may be endless, so each `docs add` follows it for {traps.LONGEST_CHAIN} pages."
 
 
 class Frontier:
@@ -86,6 +88,8 @@ class Frontier:
                 self.links.settle(target.key, "same", "repeat", twin)
             elif self._series.is_endless(target.key, target.chain):
                 self.links.settle(target.key, "skipped", "trap")
+            elif traps.is_overlong(target.key, target.chain):
+                self.links.settle(target.key, "failed", TooLargeError.kind, _OVERLONG)
             else:
                 break
         return target

@@ -10,7 +10,7 @@ from local_websearch.store.docset_keys import page_key
 _MOST_SEGMENTS = 16
 _MOST_PARAMETERS = 5
 # How many pages of one pattern may each be found through the last: ?page=2, ?page=3...
-_LONGEST_CHAIN = 50
+LONGEST_CHAIN = 50
 # How many pages of one pattern may say nothing new. Numbered paths get more, since release notes look like that.
 _BARREN_QUERIES, _BARREN_FILTERS, _BARREN_PATHS = 3, 10, 100
 
@@ -127,6 +127,11 @@ def pattern_of(url: str) -> str:
     return "" if path == parts.path else "date " * bool(_DATE.search(parts.path)) + path
 
 
+def is_overlong(url: str, chain: int) -> bool:
+    """A series of numbered queries or dates may never end, though each page says something new."""
+    return chain >= LONGEST_CHAIN and bool(re.match(r"\?.*#|date ", pattern_of(url)))
+
+
 class Series:
     """Closes a pattern of URLs whose pages differ in nothing but their numbers and dates."""
 
@@ -143,13 +148,12 @@ class Series:
             self._shapes.add((family, shape))
 
     def is_endless(self, url: str, chain: int) -> bool:
-        """`chain` counts the pages of this pattern through which the URL was found, one after another."""
         pattern = pattern_of(url)
         excess = self._excess[pattern]
         if pattern.startswith("?"):
             # Filters combine into more patterns than could each be tried.
             is_filter = "&" in pattern and excess >= 0 and self._excess["?"] >= _BARREN_FILTERS
-            return is_filter or excess >= _BARREN_QUERIES or (chain > _LONGEST_CHAIN and "#" in pattern)
+            return is_filter or excess >= _BARREN_QUERIES
         if pattern.startswith("date "):
-            return chain > _LONGEST_CHAIN or excess >= _BARREN_QUERIES
-        return chain > _LONGEST_CHAIN and excess >= _BARREN_PATHS
+            return excess >= _BARREN_QUERIES
+        return chain >= LONGEST_CHAIN and excess >= _BARREN_PATHS

@@ -60,7 +60,7 @@ class Links:
         self._connection.execute("DELETE FROM links")
 
     def retry_failed(self) -> None:
-        self._connection.execute("UPDATE links SET state = 'waiting' WHERE state = 'failed'")
+        self._connection.execute("UPDATE links SET state = 'waiting', chain = 0 WHERE state = 'failed'")
 
     def retry_all(self, rank_of_pages: int) -> None:
         self._connection.execute("UPDATE links SET state = 'waiting' WHERE state != 'skipped'")

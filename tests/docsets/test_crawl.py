@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from local_websearch.docsets import traps
 from local_websearch.settings.load import load_config
 from local_websearch.store.docsets import docset_names
 from tests.browser import sites
@@ -237,6 +238,14 @@ def test_endless_series_are_left(site, link, route, most):
     outcome = add(site.add("/docs/", page("front", link)))
     assert outcome.about.state == "complete"
     assert len(asked(site)) <= most
+
+
+def test_a_long_series_says_where_it_was_left_and_goes_on_from_there(site, monkeypatch):
+    monkeypatch.setattr(traps, "LONGEST_CHAIN", 3)
+    site.add("/docs/feed", feed)
+    url = site.add("/docs/", page("front", "feed?page=1"))
+    assert [failure.url for failure in add(url).failures] == [f"{url}feed?page=4"]
+    assert [failure.url for failure in add(url).failures] == [f"{url}feed?page=7"]
 
 
 def test_a_session_of_any_name_does_not_multiply_the_pages(site):
