@@ -86,6 +86,11 @@ class Document:
     # A user's key was masked in it, so its body still holds one and must not be stored.
     hides_a_key: bool = False
 
+    def top_heading(self) -> str:
+        return next(
+            (self.content[at.inner_start : at.inner_end] for at in self.spans[:100] if at.kind is Markup.H1), ""
+        )
+
 
 def check_size(characters: int) -> None:
     if characters > MAX_CHARS:

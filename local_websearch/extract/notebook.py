@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from local_websearch.extract.data import json_fault, unparsed
-from local_websearch.extract.document import Document, Markup
+from local_websearch.extract.document import Document
 from local_websearch.extract.markup import Writer, code_block, verbatim
 from local_websearch.extract.readers import Job
 from local_websearch.extract.text import decode, markdown_document
@@ -101,6 +101,5 @@ def read_notebook(job: Job) -> Document:
     if not writer.length:
         writer.write("(The notebook is empty.)")
     document = writer.document()
-    titles = (document.content[span.inner_start : span.inner_end] for span in document.spans if span.kind is Markup.H1)
-    document.title, document.left_out = next(titles, ""), "\n\n".join(filter(None, left_out))
+    document.title, document.left_out = document.top_heading(), "\n\n".join(filter(None, left_out))
     return document

@@ -42,7 +42,7 @@ READERS: dict[Kind, Reader] = {
     "markdown": Reader("text.read_markdown"),
     "text": Reader("text.read_text"),
     "pdf": Reader("pdf.read_pdf_body", keeps_original=True),
-    "office": Reader("office.read_office", keeps_original=True),
+    "office": Reader("office.reader.read_office", keeps_original=True),
     "gzip": Reader("gzipped.read_gzipped", keeps_original=True, is_wrapper=True),
     "json": Reader("data.read_json"),
     "csv": Reader("data.read_csv"),

@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-from local_websearch.extract.document import Document, Markup
+from local_websearch.extract.document import Document
 from local_websearch.extract.readers import Job
 from local_websearch.extract.scanner import scan
 
@@ -28,10 +28,10 @@ def decode(body: bytes, charset: str | None) -> str:
 
 def markdown_document(text: str, title: str = "") -> Document:
     """For Markdown that came ready-made."""
-    spans = scan(text)
+    document = Document(text, spans=scan(text))
     declared = re.search(r"""^title: *["']?(.+?)["']?\r?$""", text[:2000], re.MULTILINE)
-    top = next((text[span.inner_start : span.inner_end] for span in spans[:100] if span.kind is Markup.H1), "")
-    return Document(text, title or (declared[1] if declared else top), spans=spans)
+    document.title = title or (declared[1] if declared else document.top_heading())
+    return document
 
 
 def _lines(job: Job) -> str:

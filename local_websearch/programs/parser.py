@@ -10,7 +10,7 @@ from local_websearch.text import quoted
 _SAVING = "web_get saves the file itself."
 
 
-def start_parser(script: str, *arguments: object) -> Child:
+def start_parser(script: str | Path, *arguments: object) -> Child:
     here = Path(__file__).parent
     # -P keeps the scripts' folder, and the modules in it, off the import path.
     return Child([sys.executable, "-P", str(here / "parser_child.py"), str(here / script), *map(str, arguments)])

@@ -30,10 +30,18 @@ def _package(main, kind, members):
     return zipped({"[Content_Types].xml": f"{types}</Types>", "_rels/.rels": _link("officeDocument", main), **members})
 
 
+def word_of(body, styles=""):
+    space = f'xmlns:w="{_OFFICE}/wordprocessingml/2006/main"'
+    members = {
+        "word/document.xml": f"<w:document {space}><w:body>{body}</w:body></w:document>",
+        "word/styles.xml": f"<w:styles {space}>{styles}</w:styles>",
+        "word/_rels/document.xml.rels": _link("styles", "styles.xml"),
+    }
+    return _package("word/document.xml", "wordprocessingml.document", members)
+
+
 def word(words="Berth plan", padding=0):
-    body = f"<w:body><w:p><w:r><w:t>{words}</w:t></w:r></w:p></w:body>{' ' * padding}"
-    document = f'<w:document xmlns:w="{_OFFICE}/wordprocessingml/2006/main">{body}</w:document>'
-    return _package("word/document.xml", "wordprocessingml.document", {"word/document.xml": document})
+    return word_of(f"<w:p><w:r><w:t>{words}</w:t></w:r></w:p>{' ' * padding}")
 
 
 def excel(rows=(("Berth plan", "Fee"), ("Ada", "12"))):
@@ -47,13 +55,13 @@ def excel(rows=(("Berth plan", "Fee"), ("Ada", "12"))):
     return _package("xl/workbook.xml", "spreadsheetml.sheet", members)
 
 
-def powerpoint():
+def powerpoint(paragraphs="<a:p><a:r><a:t>Berth plan</a:t></a:r></a:p>"):
     space = f'xmlns="{_OFFICE}/presentationml/2006/main" xmlns:a="{_OFFICE}/drawingml/2006/main" xmlns:r="{_LINKS}"'
-    shape = "<sp><txBody><a:p><a:r><a:t>Berth plan</a:t></a:r></a:p></txBody></sp>"
+    shape = f"<sp><txBody>{paragraphs}</txBody></sp>"
     members = {
         "ppt/presentation.xml": f'<presentation {space}><sldIdLst><sldId id="256" r:id="r"/></sldIdLst></presentation>',
-        "ppt/_rels/presentation.xml.rels": _link("slide", "slide.xml"),
-        "ppt/slide.xml": f"<sld {space}><cSld><spTree>{shape}</spTree></cSld></sld>",
+        "ppt/_rels/presentation.xml.rels": _link("slide", "slides/a.xml"),
+        "ppt/slides/a.xml": f"<sld {space}><cSld><spTree>{shape}</spTree></cSld></sld>",
     }
     return _package("ppt/presentation.xml", "presentationml.presentation", members)
 
@@ -64,7 +72,7 @@ def open_document():
     return zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
 
 
-def epub():
+def epub(body="<h1>Berth plan</h1>"):
     item = '<manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/></manifest>'
     spine = '<spine><itemref idref="a"/></spine>'
     root = '<rootfiles><rootfile full-path="book.opf"/></rootfiles>'
@@ -73,7 +81,7 @@ def epub():
             "mimetype": "application/epub+zip",
             "META-INF/container.xml": f'<container xmlns="{_OPEN}:container">{root}</container>',
             "book.opf": f'<package xmlns="http://www.idpf.org/2007/opf">{item}{spine}</package>',
-            "a.xhtml": '<html xmlns="http://www.w3.org/1999/xhtml"><body><h1>Berth plan</h1></body></html>',
+            "a.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{body}</body></html>',
         }
     )
 

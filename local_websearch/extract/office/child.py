@@ -1,4 +1,4 @@
-"""Run as a program: a Word, PowerPoint, Excel, OpenDocument or EPUB file on stdin, Markdown on stdout."""
+"""Run as a program: a Word, PowerPoint, Excel, OpenDocument or EPUB file on stdin, marked Markdown on stdout."""
 
 import io
 import re
@@ -8,6 +8,9 @@ import zlib
 from xml.parsers import expat
 
 import anydoc
+
+from local_websearch.extract.office.typed_code import TypedCode
+from local_websearch.extract.office.writing import marked_text
 
 _MAX_EXPANDED_MB = 100
 _CONTENT = re.compile(r"(xl/worksheets|ppt/slides)/[^/]+\.xml|.+\.x?html?")
@@ -41,7 +44,7 @@ def main() -> None:
     if data.startswith(b"PK"):
         _check_archive(data)
     try:
-        markdown = anydoc.to_markdown_bytes(data, ocr="reject")
+        document = anydoc.to_document(data)
     except anydoc.EncryptedError:
         sys.exit("encrypted")
     except anydoc.ResourceLimitError as error:
@@ -52,7 +55,7 @@ def main() -> None:
         sys.exit("encrypted" if is_encrypted else "it is damaged, or in no format that can be read")
     except anydoc.ConvertError as error:
         sys.exit(str(error))
-    sys.stdout.buffer.write(markdown.encode(errors="replace"))
+    sys.stdout.buffer.write(marked_text(document, TypedCode(data)).encode(errors="surrogatepass"))
 
 
 if __name__ == "__main__":
