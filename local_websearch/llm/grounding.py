@@ -4,7 +4,7 @@ import re
 
 from local_websearch.extract.plain import plain_text
 from local_websearch.extract.text import markdown_document
-from local_websearch.text import one_line, quoted
+from local_websearch.text import UNLIMITED, one_line, quoted
 
 _FENCED = re.compile(r"^[ \t]*+(`{3,}+)[^\n`]*+\n(.*?)(?:^[ \t]*+\1|\Z)", re.MULTILINE | re.DOTALL)
 _INLINE_CODE = re.compile(r"`([^`\n]{2,})`")
@@ -13,10 +13,6 @@ _CITATION = re.compile(r"(?<![A-Za-z0-9_\]])(?:\[\d{1,4}(?:, ?\d{1,4})*\])+")
 _SHORTEST_QUOTATION = 8
 # Each check scans the whole source, and an answer within its token limit has fewer lines than this.
 _MAX_CHECKS = 1000
-
-
-def _as_code(text: str) -> str:
-    return " ".join(text.split())
 
 
 def _as_prose(text: str) -> str:
@@ -36,8 +32,8 @@ def unsupported(answer: str, source: str) -> list[str]:
     code += _INLINE_CODE.findall(prose)
     quotations = ["".join(groups) for groups in _QUOTATION.findall(_INLINE_CODE.sub(_without_quotes, prose))]
     pieces = [piece for quotation in quotations for piece in re.split(r"\.\.\.|…", _CITATION.sub("", quotation))]
-    source_code, source_prose = _as_code(source), _as_prose(f"{source} Not found on page")
-    missing = [line for line in code[:_MAX_CHECKS] if _as_code(line) not in source_code]
+    source_code, source_prose = one_line(source, UNLIMITED), _as_prose(f"{source} Not found on page")
+    missing = [line for line in code[:_MAX_CHECKS] if one_line(line, UNLIMITED) not in source_code]
     pieces = [piece for piece in pieces if len(piece) >= _SHORTEST_QUOTATION]
     missing += [
         piece for piece in pieces[:_MAX_CHECKS] if _as_prose(plain_text(markdown_document(piece))) not in source_prose
