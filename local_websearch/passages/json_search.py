@@ -11,7 +11,7 @@ from local_websearch.passages.find import Finding, FindMode, find
 from local_websearch.passages.json_text import JsonText, Value
 from local_websearch.passages.rank import rank_texts
 from local_websearch.passages.structure import Structure
-from local_websearch.passages.words import STOP_WORDS, fold, parts, stem, tokens
+from local_websearch.passages.words import STOP_WORDS, fold, lowered, parts, stem, tokens
 
 # A record up to this long is worth more whole than the one field of it that matched.
 _RECORD_CHARS, _WHOLE_BODY_CHARS = 800, 100
@@ -95,12 +95,13 @@ def _spellings(query: str) -> list[str]:
     plain, in_ascii = (json.dumps(query, ensure_ascii=is_ascii)[1:-1] for is_ascii in (False, True))
     go = re.sub("[<>&]", lambda char: f"\\u{ord(char[0]):04x}", plain)
     dotnet = re.sub(r"""[<>&'+`]|\\["\\]|\\u\w{4}""", _as_dotnet, in_ascii)
-    return list(dict.fromkeys([query, plain, in_ascii, in_ascii.replace("/", "\\/"), go, dotnet]))
+    return [query, plain, in_ascii, in_ascii.replace("/", "\\/"), go, dotnet]
 
 
 def _finding(structure: Structure, query: str, mode: FindMode) -> Finding:
+    spellings = _spellings(query) if mode == "exact" else map(lowered, _spellings(query))
     # In quotes too, so that a key is found however many longer ones hold it.
-    *literal, whole = find(structure, [*_spellings(query), f'"{query}"'], "exact" if mode == "exact" else "lower")
+    *literal, whole = find(structure, [*spellings, f'"{query}"'], "exact" if mode == "exact" else "lower")
     if mode == "fuzzy" and not any(finding.total for finding in literal):
         return find(structure, [query], mode)[0]
     matches = {match.start: match for finding in literal for match in finding.matches}

@@ -163,6 +163,11 @@ def test_find_knows_how_other_writers_escape(site, written):
     assert fetch(url, find_text=["R&D <é>"], find_mode="exact").content == written
 
 
+def test_an_escaped_match_is_counted_once(site):
+    result = fetch(site.add("/", Reply(json.dumps({"name": "café"}), type="application/json")), find_text=["café"])
+    assert result.details["find"]["counts"] == {"café": 1}
+
+
 def test_the_outline_opens_an_envelope(site):
     url = site.add("/", Reply(json.dumps({"data": {"port": {"ships": SHIPS}}, "ok": True}), type="application/json"))
     assert re.search(r"^#/data/port/ships array of 900 items, \d+: id name cargo\n#/ok ", fetch(url).text, re.M)
