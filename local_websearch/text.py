@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from itertools import accumulate
 
 UNLIMITED = 1 << 60
 # What every search engine takes.
 MAX_QUERY_CHARS = 400
 # Control codes, and the invisible characters that reorder text or hide instructions in it.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e\ud800-\udfff\U000e0000-\U000e007f]")
-# What could end a quotation, or a label or one of its fields, with their look-alikes.
-_DELIMITERS = str.maketrans('"“”„‟＂[［]］|｜', "''''''(())//")
+# What could end a quotation or a label, with their look-alikes.
+_DELIMITERS = str.maketrans('"“”„‟＂［］', "''''''()")
+_AS_PARENTHESES = str.maketrans("[]", "()")
 # It ends a line on old systems. Dropped like other control codes, it would join two lines.
 _LONE_RETURN = re.compile(r"\r(?![\r\n]|\Z)")
 _NOT_IN_URL = re.compile(r'[\s"“”„‟＂\[［\]］|｜<>]')
@@ -27,7 +29,10 @@ def one_line(text: str, limit: int = 300) -> str:
 
 def quoted(text: str, limit: int = 100) -> str:
     """The one way for outside words into a note, label or error: on one line, in quotes that they can't close."""
-    return f'"{one_line(text, limit).translate(_DELIMITERS)}"'
+    line = one_line(text, limit).translate(_DELIMITERS)
+    # Brackets that close each other, as in `list[int]`, can't close a label.
+    depths = [0, *accumulate((char == "[") - (char == "]") for char in line)]
+    return f'"{line if min(depths) == depths[-1] == 0 else line.translate(_AS_PARENTHESES)}"'
 
 
 def shown_url(url: str, limit: int = 2000) -> str:
