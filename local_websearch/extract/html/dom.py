@@ -74,6 +74,17 @@ def outermost(elements: Iterable[Element]) -> list[Element]:
     return found
 
 
+def is_amid_sentence(element: Element) -> bool:
+    """A picture there stands for a word or a formula."""
+    if isinstance(element.parent, Element) and element.parent.tag == "span" and len(element.parent) == 1:
+        element = element.parent
+    before, after = element.previous_sibling, element.next_sibling
+    if not isinstance(before, Text) or not isinstance(after, Text):
+        return False
+    following = after.data.lstrip()[:1]
+    return before.data.rstrip()[-1:].isalpha() and (following.islower() or following in (",", "."))
+
+
 def link_share(element: Element) -> float:
     linked = sum(len(squeeze(link.text)) for link in element.iter_elements(("a", "button"), include_self=True))
     return linked / max(len(squeeze(element.text)), 1)

@@ -4,17 +4,16 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
-from turbohtml import Element
+from local_websearch.deadline import paced
+from local_websearch.extract.html.page import Page
 
-from local_websearch.deadline import checkpoint, paced
-
-_DATA_ATTRIBUTES = ("data-preloaded", "data-page", "data-props", "data-react-props", "data-state", "props")
-_HOLDERS = ", ".join(['script:not([src], [type*="ld+json" i])', *(f"[{name}]" for name in _DATA_ATTRIBUTES)])
 _SHORTEST_DATA = 200
 _LONGEST_SEARCHED = 1_000_000
 # Twelve words with nothing between them that code would have; or as much in a script that has no spaces.
 _PROSE = re.compile(r"(?<!\w)(?:[^\W_]{1,30}+[,.;:!?'’-]{0,2} ?){12,}+|[\u3001-\u9fff，]{30,}+")
+_START_OF_JSON = re.compile(r"\s*+(?:[\w$. ]{1,60}=\s*+)?(?=[{\[])")
 _ESCAPE = re.compile(r"\\+u([0-9a-fA-F]{4})")
 # The names that forum software gives to a post's HTML, and to its author and date.
 _BODY_KEYS = ("cooked", "contentHtml", "content_html", "bodyHTML", "bodyHtml", "body_html")
@@ -25,21 +24,23 @@ _MAX_DEPTH = 20
 
 
 class Embedded:
-    """It must be made before the tree is cleaned. The data is looked into only on request."""
+    """Few pages are asked for it, so those are parsed again."""
 
-    def __init__(self, body: Element) -> None:
-        self._holders = (body.parent or body).select(_HOLDERS)
+    def __init__(self, page: Page) -> None:
+        self._page = page
 
-    def _texts(self) -> Iterator[str]:
-        for holder in self._holders:
-            checkpoint()
-            texts = [holder.text] if holder.tag == "script" else [holder.attr(name) or "" for name in _DATA_ATTRIBUTES]
-            yield from (text for text in texts if len(text) > _SHORTEST_DATA)
+    @cached_property
+    def _texts(self) -> list[str]:
+        tree = self._page.parse()
+        scripts = [script.text for script in tree.select('script:not([src], [type*="ld+json" i])')]
+        values = (element.attr(name) or "" for element in paced(tree.iter_elements()) for name in element.attrs)
+        data = [value for value in values if value.startswith(("{", "["))]
+        return [text for text in (*scripts, *data) if len(text) > _SHORTEST_DATA]
 
     def unseen_prose(self, shown: str, beside: str = "") -> int:
         """How many characters of prose that is not in `shown` there are, in data that also holds `beside`."""
         found: set[str] = set()
-        for text in self._texts():
+        for text in paced(self._texts):
             text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text[:_LONGEST_SEARCHED])
             if beside in text:
                 found.update(run[0] for run in paced(_PROSE.finditer(text)) if _is_prose(run[0]))
@@ -47,7 +48,7 @@ class Embedded:
 
     def posts(self) -> list[str]:
         """A thread's posts as HTML, each under its author and date."""
-        marked = (text for text in self._texts() if any(key in text for key in (*_BODY_KEYS, "/p>", "/p\\u003")))
+        marked = (text for text in self._texts if any(key in text for key in (*_BODY_KEYS, "/p>", "/p\\u003")))
         return max((thread for text in marked for thread in _threads(text, 0)), key=len, default=[])
 
 
@@ -60,28 +61,38 @@ def _is_prose(run: str) -> bool:
 def _threads(value: object, depth: int) -> Iterator[list[str]]:
     if depth > _MAX_DEPTH:
         return
-    if isinstance(value, str) and len(value) > _SHORTEST_DATA and value.lstrip().startswith(("{", "[")):
+    if isinstance(value, str) and (start := _START_OF_JSON.match(value)) and len(value) > _SHORTEST_DATA:
         # Discourse writes JSON inside the strings of its JSON.
         try:
-            value = json.loads(value)
+            value = json.JSONDecoder().raw_decode(value, start.end())[0]
         except (ValueError, RecursionError):
             return
     if isinstance(value, list):
-        items = [item.get("attributes", item) for item in value if isinstance(item, dict)]
-        if posts := [post for item in paced(items) if isinstance(item, dict) and (post := _post(item, len(items) > 1))]:
-            yield posts
+        yield _posts(value)
+    elif isinstance(value, dict):
+        # The opening post may hold the list of replies, or stand beside it.
+        records = [value, *(inner for inner in value.values() if isinstance(inner, dict))]
+        opening = next(filter(None, (_post(record, True) for record in paced(records))), "")
+        replies = (_posts(inner) for inner in value.values() if opening and isinstance(inner, list))
+        yield from ([opening, *posts] for posts in replies if posts and opening not in posts)
     if isinstance(value, list | dict):
         for inner in paced(value.values() if isinstance(value, dict) else value):
             yield from _threads(inner, depth + 1)
 
 
-def _post(item: dict[str, object], is_one_of_many: bool) -> str:
+def _posts(values: list[object]) -> list[str]:
     """An item with a title of its own is an article in a list."""
+    items = [item.get("attributes", item) for item in values if isinstance(item, dict)]
+    untitled = (item for item in paced(items) if isinstance(item, dict) and not item.get("title"))
+    return [post for item in untitled if (post := _post(item, len(items) > 1))]
+
+
+def _post(item: dict[str, object], is_one_of_many: bool) -> str:
     author = _first_text(item, _AUTHOR_KEYS)
     body = _first_text(item, _BODY_KEYS)
     if not body and author and is_one_of_many and "</" in (plain := _first_text(item, _PLAIN_BODY_KEYS)):
         body = plain
-    if not body or item.get("title"):
+    if not body:
         return ""
     accepted = "accepted answer" if item.get("accepted_answer") is True else ""
     label = " · ".join(filter(None, (author, _first_text(item, _DATE_KEYS)[:10], accepted)))

@@ -22,15 +22,20 @@ class Page:
     def __init__(self, body: bytes, *, url: str, charset: str | None) -> None:
         self.url = url
         self._bytes = body
-        try:
-            self.tree = _parse(body, charset)
-        except LookupError:  # Browsers ignore a label that they don't know.
-            self.tree = _parse(body, None)
+        self._charset = charset
+        self.tree = self.parse()
         self.base_url = self.tree.base_url(url)
         self.title = self._title()
         self.declared_types = self._declared_types()
         # A frameset has no body.
         self.body = self.tree.select_one("body") or turbohtml.Element("body")
+
+    def parse(self) -> turbohtml.Document:
+        """A new tree, as it is before any cleaning."""
+        try:
+            return _parse(self._bytes, self._charset)
+        except LookupError:  # Browsers ignore a label that they don't know.
+            return _parse(self._bytes, None)
 
     def _title(self) -> str:
         titles = (title.text for title in self.tree.select("title") if title.namespace is turbohtml.Namespace.HTML)

@@ -91,7 +91,10 @@ def _has_body_in_data(layout: Layout, embedded: Embedded) -> bool:
 
 def _is_named_for_content(slot: Element) -> bool:
     names = f"{class_of(slot)} {slot.attr('id', '')}"
-    return slot.tag in ("main", "article") or slot.attr("aria-busy") == "true" or _SLOT_NAME.search(names) is not None
+    is_placed_so = slot.matches(
+        "main, article, [aria-busy=true], :is(main, article) > h1 ~ :last-child:not([class*=clear])"
+    )
+    return is_placed_so or _SLOT_NAME.search(names) is not None
 
 
 def _is_waiting(element: Element) -> bool:

@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 from local_websearch.deadline import paced
@@ -14,7 +14,11 @@ from local_websearch.extract.html.split.blocks import Block, Kind, own_length
 
 _SHORTEST_DECLARED_CONTENT = 80
 _A_FEW_LINES = 300
-_FRAMES = "frame[src], iframe[src]:not(noscript *, [hidden], [width='0'], [width='1'], [style*=none], [style*=hidden])"
+_FRAMES = (
+    "frame[src], iframe[src]:not(noscript *, [hidden], [width='0'], [width='1'], [style*='display:none'], "
+    "[style*='display: none'], [style*='visibility:hidden'], [style*='visibility: hidden'])"
+)
+_BLOCKS_OF_A_HEAD = 4
 
 
 class StandIn(NamedTuple):
@@ -26,7 +30,7 @@ class StandIns:
     """It must be made before the tree is cleaned."""
 
     def __init__(self, page: Page, *, comments: bool) -> None:
-        self.embedded = Embedded(page.body)
+        self.embedded = Embedded(page)
         self._title = page.title
         self._declared = declared_content(page.tree, comments=comments)
         self._frames = [frame for frame in page.tree.select(_FRAMES) if (frame.attr("src") or "").strip()]
@@ -57,6 +61,10 @@ class StandIns:
 def says_more(recovered: list[Block], shown: list[Block]) -> bool:
     """Data never replaces a fuller page: it must be longer than what is shown, and mostly other text."""
     if _length(recovered) <= _length(shown) or any(block.kind in (Kind.CODE, Kind.TABLE) for block in shown):
+        return False
+    # A few lines of data are a summary, if the page goes on under its heading.
+    headed = list(dropwhile(lambda block: block.box.tag != "h1", shown))
+    if _length(recovered) < _A_FEW_LINES and len(headed) > _BLOCKS_OF_A_HEAD:
         return False
     pairs = _word_pairs(recovered)
     return 2 * len(pairs & _word_pairs(shown)) < len(pairs)

@@ -24,10 +24,18 @@ from tests.extract.html.pages import URL, markdown
         ("<svg class='lucide lucide-check'></svg> since 2.1", "Yes since 2.1"),
         ("<i class=icon-check></i> Yes", "Yes"),
         ("<i class=icon-info></i> 2 kW", "2 kW"),
+        ("<i class=icon-check>\ue876</i>", "Yes"),
+        ("<span role=checkbox aria-checked=false></span>", "No"),
+        ("<svg class=icon-minus></svg>", "–"),
+        ("<svg><path d='M1 2'/></svg>", "[icon 1]"),
     ],
 )
 def test_an_icon_in_a_cell_is_a_word(cell, word):
     assert markdown(f"<table><tr><th>Part<th>Steel<tr><td>Lid<td>{cell}</table>").endswith(f"| Lid | {word} |")
+
+
+def test_an_arrow_that_is_a_link_is_no_word():
+    assert "Up" not in markdown("<table><tr><th>Part<th>Go<tr><td>Lid<td><a href=a><svg aria-label=Up /></a></table>")
 
 
 def glyph(node, code, moved=""):
@@ -121,3 +129,23 @@ def test_a_sidenote_becomes_a_footnote(note):
 def test_a_hash_route_is_a_link_to_another_page(here, href, is_link):
     content = read_fragment(f'<a href="{href}">Guide</a>', URL + here).content
     assert content == (f"[Guide]({URL}{href})" if is_link else "Guide")
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("Let <img alt='$x+1$' src=a.png> hold.", "Let $x+1$ hold."),
+        ("Let <span class=ql-formula data-value='x+1'></span> hold.", "Let $x+1$ hold."),
+        ("Let <object class=inline-math data=a.svg>x+1</object> hold.", "Let $x+1$ hold."),
+        ("Let <svg width=2ex style='vertical-align:-1ex'></svg> hold.", "Let [formula] hold."),
+        ("Press <svg width=16 aria-label=Share></svg> to send.", "Press [Share] to send."),
+        ("<ruby>水 <rt>みず</rt> </ruby>です", "水です"),
+    ],
+)
+def test_a_drawing_amid_a_sentence_leaves_no_gap(html, expected):
+    assert markdown(f"<p>{html}</p>") == expected
+
+
+def test_a_sentence_glued_to_a_word_is_a_footnote_whatever_its_name():
+    html = "<p>Descale<span class=x1>Vinegar will do here</span> the coil.</p>"
+    assert markdown(html) == "Descale[^aside-1] the coil.\n\n[^aside-1]: Vinegar will do here"

@@ -28,6 +28,7 @@ MESSAGES = f"<script>const messages = {json.dumps(PROSE[:6])}</script>"
         f"{MENU}<main>{HEAD}</main>{FOOTER}<script>window.__STATE__ = {POST}</script>",
         f"{HEAD}<p>A short guide to a chore.</p><article></article><script>push({json.dumps(POST)})</script>",
         f'{HEAD}<div data-page="{html.escape(POST)}" class=skeleton></div>{SCRIPT}',
+        f'{HEAD}<div data-any-name="{html.escape(POST)}" class=skeleton></div>{SCRIPT}',
     ],
 )
 @pytest.mark.parametrize("selector", [None, ".entry"])
@@ -71,6 +72,7 @@ OTHER_FORUM = json.dumps({"replies": posts("body", lambda n: {"author": {"name":
         f'<div hidden data-preloaded="{html.escape(DISCOURSE)}"></div>',
         f"<script type=application/json id=data-preloaded>{DISCOURSE}</script>",
         f'<div id=app data-props="{html.escape(OTHER_FORUM)}"></div>',
+        f"<script>window.thread = {OTHER_FORUM};</script>",
     ],
 )
 def test_posts_only_in_embedded_data_are_read(data):

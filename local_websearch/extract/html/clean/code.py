@@ -14,8 +14,7 @@ _LINE_TAGS = frozenset({"div", "p", "li", "tr", "pre"})
 _MAY_BE_LINES = "br, div, p, li, tr, pre, [class*=line i], [data-line]"
 _UNSEEN = str.maketrans({"\xa0": " "} | dict.fromkeys("\u200b\ufeff\u2060\xad"))
 _CODE_WITHOUT_PRE = (
-    "div.code-block, div.codeblock, div.highlight, div.cm-content, div.CodeMirror-code, div.view-lines, div.fragment, "
-    'div[style*="white-space" i], xmp, listing'
+    'div.code-block, div.codeblock, div.highlight, div.fragment, div[style*="white-space" i], xmp, listing'
 )
 _PRESERVED_SPACE = re.compile(r"white-space\s*:\s*pre\b(?!-line)", re.I)
 _FIELDS = (
@@ -24,14 +23,15 @@ _FIELDS = (
 )
 _DRAWN = "pre, code, table, [class*=line], [class*=CodeMirror]"
 _FIELD_FOR_A_MESSAGE = re.compile(r"comment|message|reply|feedback|captcha", re.I)
-_SHARED_ADDRESS = re.compile(r"https?://\S+|<(?:iframe|a|script|blockquote|img|div)\b.*", re.S)
+_SHARED_ADDRESS = re.compile(r"https?://\S+|<(?:iframe|a|blockquote|img)\b.*", re.S)
+_SIGN_OF_CODE = re.compile(r"[={}]|\w\(|;$| --?\w", re.M)
 _LANGUAGE_CLASS = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-source-|highlight-text-|highlight-|brush:\s*|sourceCode\s+|src-)([\w+#-]+)"
 )
 _LANGUAGE_NAME = re.compile(r"[\w+#.-]{1,24}")
 _NO_LANGUAGE = frozenset({"none", "default", "plain", "plaintext", "text", "txt", "nohighlight", "undefined", "auto"})
 KNOWN_LANGUAGES = frozenset(
-    """bash c clojure cpp csharp css dart diff dockerfile elixir erlang go graphql haskell html http ini java
+    """bash c c# c++ clojure cpp csharp css dart diff dockerfile elixir erlang go graphql haskell html http ini java
     javascript js json jsx julia kotlin lua makefile markdown nginx ocaml perl php powershell py python r ruby rust
     scala sh shell sql swift toml ts tsx typescript xml yaml yml zig""".split()
 )
@@ -43,10 +43,13 @@ def open_code_fields(body: Element) -> None:
         text = (field.attr("value") or field.text).strip("\r\n").removeprefix("<![CDATA[").removesuffix("]]>")
         is_fixed = field.attr("readonly") is not None or field.attr("disabled") is not None
         names = f"{field.attr('name')} {field.attr('id')} {class_of(field)}"
-        if not text.strip() or (not is_fixed and _FIELD_FOR_A_MESSAGE.search(names)) or _is_drawn_beside(field, text):
+        looks_like_code = _SIGN_OF_CODE.search(text) is not None
+        is_message = not (is_fixed or looks_like_code) and _FIELD_FOR_A_MESSAGE.search(names)
+        if not text.strip() or is_message or _is_drawn_beside(field, text):
             continue
-        is_named = re.search("code|editor|source|lang|brush", names, re.I) is not None
-        if "\n" in text.strip() or (is_named and field.tag != "input" and not _SHARED_ADDRESS.fullmatch(text)):
+        is_sample = looks_like_code and not is_fixed and not field.matches(".hide, .hidden, .d-none")
+        is_code = is_sample or re.search("code|editor|source|lang|brush", names, re.I)
+        if "\n" in text.strip() or (is_code and field.tag != "input" and not _SHARED_ADDRESS.fullmatch(text)):
             field.tag = "pre"
         elif is_fixed and not _SHARED_ADDRESS.fullmatch(text):
             field.tag = "code"
@@ -89,7 +92,7 @@ def indent_json_tree(pre: Element) -> None:
 
 
 def _is_code_without_pre(element: Element) -> bool:
-    if element.tag != "div" or element.matches(".cm-content, .CodeMirror-code, .view-lines"):
+    if element.tag != "div":
         return True
     if element.select_one("pre, p, h1, h2, h3, h4, table, ul"):
         return False
@@ -127,7 +130,7 @@ def code_text(pre: Element) -> str:
     return "\n".join(lines[filled[0] : filled[-1] + 1]) if filled else ""
 
 
-def _collect(element: Element, pieces: list[str]) -> None:
+def _collect(element: Element, pieces: list[str], *, in_a_line: bool = False) -> None:
     # A line element ends its own line; a newline or <br> right after it is the same break.
     after_line = False
     for node in element:
@@ -140,10 +143,10 @@ def _collect(element: Element, pieces: list[str]) -> None:
                 if not after_line:
                     pieces.append("\n")
                 after_line = False
-            elif is_line(node):
+            elif is_line(node) and not (in_a_line and node.tag == "div" and "line" not in class_of(node)):
                 after_line = _collect_line(node, pieces)
             elif len(node):
-                _collect(node, pieces)
+                _collect(node, pieces, in_a_line=in_a_line)
                 after_line = False
 
 
@@ -153,8 +156,10 @@ def _collect_line(line: Element, pieces: list[str]) -> bool:
     if line.tag in _LINE_TAGS and pieces and not pieces[-1].endswith("\n"):
         pieces.append("\n")
     start = len(pieces)
-    _collect(line, pieces)
-    if len(pieces) > start and pieces[-1].endswith("\n"):
+    # A box within a span that is a line wraps one of its words.
+    _collect(line, pieces, in_a_line=line.tag == "span")
+    is_bare_margin = len(pieces) == start and "gutter" in class_of(line)
+    if is_bare_margin or (len(pieces) > start and pieces[-1].endswith("\n")):
         return False
     pieces.append("\n")
     return True

@@ -6,20 +6,22 @@ from collections.abc import Iterator
 from turbohtml import Element, Text
 
 from local_websearch.deadline import paced
-from local_websearch.extract.html.clean.code import LANGUAGE_ATTRIBUTE, code_text
+from local_websearch.extract.html.clean.code import LANGUAGE_ATTRIBUTE, code_text, is_line
 from local_websearch.extract.html.dom import class_of, new, outermost
 
-_SIGN_ATTRIBUTES = ("data-diff", "data-diff-type", "data-line-type", "data-change", "data-code-marker", "data-type")
 _MAYBE_SIGNED = ", ".join(
-    ["ins, del, s, strike"]
+    ["ins, del, s, strike, .old, .new, [class*=-old], [class*=-new], [class*=bg-]"]
     + [f"[class*={part} i]" for part in ("add", "ins", "del", "remov", "plus", "minus", "diff")]
-    + [f"[{name}]" for name in _SIGN_ATTRIBUTES]
+    + [f"[data-{name}]" for name in ("diff", "diff-type", "line", "line-type", "change", "code-marker", "type")]
 )
 _WORDS = re.compile(r"[A-Z]?[a-z]+|^[-+−]$")
 _SIGNS = {
     **dict.fromkeys(("+", "add", "added", "addition", "ins", "insert", "inserted", "insertion", "plus"), "+"),
     **dict.fromkeys(("-", "−", "del", "delete", "deleted", "deletion", "remove", "removed", "removal", "minus"), "-"),
 }
+# These mean other things too, so they count only on whole lines, and only if lines both go and come.
+_WEAK_SIGN = re.compile(r"(?<![a-z])(?:(old|bg-red|bg-rose)|new|bg-green|bg-emerald)(?![a-z_])")
+_TWICE = re.compile(r"\b(old|new)\b.*\b\1\b")
 _TAGS = {"ins": "+", "del": "-", "s": "-", "strike": "-"}
 # Noncharacters, which stand round each signed run of text while the lines are put together.
 _OPENING = {"+": "\ufdd0", "-": "\ufdd1"}
@@ -30,11 +32,18 @@ _RUN = re.compile(r"[^\r\n]+")
 
 
 def write_signs(pre: Element) -> None:
-    signed = outermost(filter(_sign_of, paced(pre.select(_MAYBE_SIGNED))))
+    suspects = pre.select(_MAYBE_SIGNED)
+    signs = {element: sign for element in paced(suspects) if (sign := _sign_of(element))}
+    weak = {line: sign for line in paced(suspects) if (sign := _weak_sign_of(line))}
+    # Where some lines say it twice, the others only name the side that they are on.
+    weak = {line: sign for line, sign in weak.items() if _TWICE.search(class_of(line)[:500])} or weak
+    if len(set(weak.values())) > 1:
+        signs = weak | signs
+    signed = {element: signs[element] for element in outermost(filter(signs.__contains__, suspects))}
     if not signed:
         return
-    for element in paced(signed):
-        _mark_runs(element)
+    for element, sign in paced(signed.items()):
+        _mark_runs(element, _OPENING[sign])
     lines = code_text(pre).split("\n")
     ids = [Element("span", {"id": target.attr("id") or ""}) for target in pre.select("[id]")]
     if all(map(_shows_its_sign, lines)) or _only_highlights_words(signed, lines):
@@ -56,13 +65,19 @@ def _sign_of(element: Element) -> str:
     # A highlighter may name a token after its word, as in `keyword-delete` or `operator plus`.
     if re.search("keyword|operator|punctuation|builtin", name):
         return ""
-    values = [name, *filter(None, map(element.attr, _SIGN_ATTRIBUTES))]
+    data = (key for key in element.attrs if key.startswith("data-"))
+    # A flag says it in its name. A long value is the line's own text.
+    values = [name, *(value for key in data if len(value := element.attr(key) or key) < 20)]
     signs = {_SIGNS.get(word.lower()) for value in values for word in _WORDS.findall(value[:500])} - {None}
     return (signs.pop() or "") if len(signs) == 1 else ""
 
 
-def _mark_runs(element: Element) -> None:
-    opening = _OPENING[_sign_of(element)]
+def _weak_sign_of(element: Element) -> str:
+    named = _WEAK_SIGN.search(class_of(element))
+    return ("-" if named[1] else "+") if named and is_line(element) else ""
+
+
+def _mark_runs(element: Element, opening: str) -> None:
     texts = [node for node in element.descendants if isinstance(node, Text)]
     for text in paced(texts):
         text.data = _RUN.sub(lambda run: f"{opening}{run[0]}{_CLOSING}", text.data)
@@ -73,12 +88,14 @@ def _mark_runs(element: Element) -> None:
 def _shows_its_sign(line: str) -> bool:
     plain = line.translate(_UNMARKED)
     signs = ("+", ">") if _OPENING["+"] in line else ("-", "−", "<")
-    return plain == line or plain.lstrip().startswith(("+++", "---")) or plain.startswith(signs)
+    # Where an unchanged line starts with a dash, as in a YAML list, a dash is no sign.
+    is_shown = not plain.startswith("- ") if plain == line else plain.startswith(signs)
+    return is_shown or plain.lstrip().startswith(("+++", "---"))
 
 
-def _only_highlights_words(signed: list[Element], lines: list[str]) -> bool:
+def _only_highlights_words(signed: dict[Element, str], lines: list[str]) -> bool:
     """One side of a side-by-side view colours words, and doesn't say what they become."""
-    if any(element.tag in _TAGS for element in signed) or len(set(map(_sign_of, paced(signed)))) > 1:
+    if any(element.tag in _TAGS for element in signed) or len(set(signed.values())) > 1:
         return False
     return all(_ADDED.sub("", _REMOVED.sub("", line)).strip() for line in lines if _CLOSING in line)
 

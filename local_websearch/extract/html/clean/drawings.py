@@ -1,95 +1,115 @@
 """Words for what is drawn: the icons in a table's cells, and diagrams."""
 
 import re
+from functools import cached_property
 from itertools import islice
 
 from turbohtml import Element, Text
 
 from local_websearch.deadline import paced
 from local_websearch.extract.html.clean.hidden import FOR_SCREEN_READERS
-from local_websearch.extract.html.dom import class_of, new, outermost, small_number, squeeze
+from local_websearch.extract.html.dom import class_of, is_amid_sentence, new, outermost, small_number, squeeze
 
 _CELLS = "td, th, [role=cell], [role=gridcell]"
 _LIGATURES = '.material-icons, [class*="material-symbols"], mat-icon'
-_ICONS = f"svg, img, input[type=checkbox], [role=img], {_LIGATURES}, :is(i, span, em, div):empty, [icon], [name$=icon]"
 _NOT_SHOWN = f"svg, {FOR_SCREEN_READERS}, {_LIGATURES}"
-_LABEL_ATTRIBUTES = ("aria-label", "alt", "title", "data-tooltip", "data-title")
-_NAME_ATTRIBUTES = ("class", "data-icon", "data-testid", "icon", "name", "src", "href", "xlink:href")
+_LABEL_ATTRIBUTES = ("aria-label", "alt", "title", "label", "data-tooltip", "data-title")
+_NAME_ATTRIBUTES = ("class", "data-icon", "data-testid", "icon", "name", "src", "href", "xlink:href", "aria-checked")
+# Icon fonts keep their glyphs in the private use area.
+_BLANK = re.compile(r"[\s\u200b\ue000-\uf8ff]*")
 _NAME_PART = re.compile(r"[A-Z]?[a-z]+")
 # Generated names and sizes, which have digits, and utility classes.
 _NOT_OF_THE_ICON = re.compile(r"(?<![^\W_])[A-Za-z]*+\d[^\W_]*|\bno-\w+|-x-(?=\d|auto|hidden)|\b(?:css|sc)-\w+")
 _VERDICTS = {
-    **dict.fromkeys(("check", "checkmark", "tick", "done", "yes", "true", "supported", "ok"), "Yes"),
+    **dict.fromkeys(("check", "checkmark", "tick", "done", "yes", "true", "supported", "included", "ok"), "Yes"),
+    **dict.fromkeys(("minus", "dash", "remove"), "–"),
     **dict.fromkeys(("x", "xmark", "times", "cross", "close", "cancel", "no", "false", "unsupported", "ban"), "No"),
 }
 _NO_PLACE_FOR_A_DIAGRAM = "a, button, pre, nav, header, footer, h1, h2, h3, [aria-hidden=true]"
 _LONGEST_LABEL = 100
+_MOST_PARTS = 30
 _LONGEST_DESCRIPTION = 1000
 _SMALLEST_PICTURE = 100
 
 
 def label_of(element: Element) -> str:
-    title = element.select_one(":scope > title, :scope > desc") if element.tag == "svg" else None
+    title = element.select_one(":is(title, desc):not(a *)") if element.tag == "svg" else None
     return squeeze(next(filter(None, map(element.attr, _LABEL_ATTRIBUTES)), title.text if title else ""))
 
 
 def name_icons_in_cells(body: Element) -> None:
     """An icon that is all of a cell gives its label; a tick or a cross is a word anywhere in a cell."""
+    icons = _Icons(body)
     for cell in paced(body.select(_CELLS)):
         if (len(cell) == 1 and isinstance(cell[0], Text) and cell[0].data.strip()) or cell.select_one(_CELLS):
             continue
-        icons = [icon for icon in outermost(cell.select(_ICONS)[:8]) if not icon.closest("a, button, pre, summary")]
-        shown = len(squeeze(cell.text))
-        if shown > _LONGEST_LABEL:
+        if len(squeeze(cell.text)) > _LONGEST_LABEL or cell.select_one("pre"):
             continue
-        unseen = outermost(cell.select(_NOT_SHOWN))
-        if "".join(cell.text.split()) == "".join("".join(part.text for part in unseen).split()):
-            _fill(cell, icons)
-        else:
-            for icon in icons:
-                verdict = _verdict(icon) if icon.tag != "input" else ""
-                if verdict and verdict.lower() not in _shown_words(cell, icon):
-                    icon.replace_with(Text(f" {verdict} "))
+        if not _is_drawn(cell):
+            for icon in outermost(filter(_is_drawn, islice(cell.iter_elements(), _MOST_PARTS))):
+                word = icons.word_for(icon, alone=False) if not icon.closest("a, button, summary") else ""
+                if word and word.lower() not in _NAME_PART.findall(cell.text.replace(icon.text, "", 1).lower()):
+                    icon.replace_with(Text(f" {word} "))
+        elif word := icons.word_for(cell, alone=True):
+            cell.text = word[:_LONGEST_LABEL]
 
 
-def _shown_words(cell: Element, icon: Element) -> list[str]:
-    hidden = "".join(part.text for part in cell.select(FOR_SCREEN_READERS))
-    return _NAME_PART.findall(cell.text.replace(icon.text, "", 1).replace(hidden, "", 1).lower())
+def _is_drawn(element: Element) -> bool:
+    """It shows no text."""
+    if _BLANK.fullmatch(element.text) or element.matches(_NOT_SHOWN):
+        return True
+    unseen = "".join(part.text for part in outermost(element.select(_NOT_SHOWN)))
+    return bool(unseen) and "".join(element.text.split()) == "".join(unseen.split())
 
 
-def _fill(cell: Element, icons: list[Element]) -> None:
-    spoken = [part for part in cell.select(FOR_SCREEN_READERS) if not part.closest("a, button")]
-    words = [squeeze(part.text) for part in spoken] or [_word_for(icon, cell) for icon in icons]
-    if not any(words) and not cell.select_one("img, a, button, input"):
-        words = [label_of(cell) if icons or cell.attr("aria-label") else "", _named_verdict(cell)]
-        words = [next(filter(None, words), "")]
-    if any(words):
-        for icon in icons:
-            icon.extract()
-        cell.append(Text(" ".join(word[:_LONGEST_LABEL] for word in words if word)))
+class _Icons:
+    def __init__(self, body: Element) -> None:
+        self.body = body
+        self.nameless: dict[str, int] = {}
+        self.texts: dict[Element | None, str] = {None: ""}
+
+    @cached_property
+    def by_id(self) -> dict[str | None, Element]:
+        return {element.attr("id"): element for element in self.body.select("[id]")}
+
+    def word_for(self, holder: Element, *, alone: bool) -> str:
+        parts = list(islice(holder.iter_elements(include_self=True), _MOST_PARTS))
+        if box := next((part for part in parts if part.tag == "input"), None):
+            is_fixed = box.matches("[type=checkbox]:is([disabled], [readonly])")
+            return ("Yes" if box.attr("checked") is not None else "No" if is_fixed else "") if alone else ""
+        # A cell's own title is often that of its column, so it comes last.
+        labels = [label for part in (*parts[1:], holder) if (label := self.label_of(part))]
+        if not alone and holder.matches(FOR_SCREEN_READERS):
+            return labels[0] if labels and holder.xpath_one("preceding-sibling::*[1][not(normalize-space())]") else ""
+        # Any other label is a control's, or an image's, which is for the splitter to show.
+        is_control = any(part.tag in ("a", "button") for part in parts)
+        is_open = not is_control and all(part.tag != "img" for part in parts)
+        is_meant = (alone and len(parts) > 1) or holder.matches("[role=img], [aria-label]")
+        if labels:
+            is_sign = len(labels[0]) < 3 and not is_control
+            return labels[0] if (is_open and is_meant) or is_sign or _is_verdict(labels[0]) else ""
+        verdict = next(filter(None, (_named_verdict(part) for part in reversed(parts) if part.tag != "a")), "")
+        if verdict or not (alone and is_open):
+            return verdict if alone or verdict != "–" else ""
+        drawing = holder.select_one(f"svg, {_LIGATURES}") if holder.tag != "th" else None
+        if drawing is None or drawing.text.strip():
+            return drawing.text.strip() if drawing else ""
+        # Its meaning is unknown, but the cell is not empty, and like icons mean the same.
+        return f"[icon {self.nameless.setdefault(drawing.inner_html, len(self.nameless) + 1)}]"
+
+    def label_of(self, part: Element) -> str:
+        if part.matches(FOR_SCREEN_READERS):
+            return squeeze(part.text)
+        name = part.attr("aria-labelledby") or (part.tag == "use" and (part.attr("href") or part.attr("xlink:href")))
+        target = self.by_id.get(name.removeprefix("#")) if name else None
+        if target is not None and target not in self.texts:
+            self.texts[target] = squeeze(target.text)[:_LONGEST_LABEL]
+        return label_of(part) or self.texts[target]
 
 
-def _word_for(icon: Element, cell: Element) -> str:
-    if icon.tag == "input":
-        is_fixed = icon.attr("disabled") is not None or icon.attr("readonly") is not None
-        return "Yes" if icon.attr("checked") is not None else "No" if is_fixed else ""
-    # Any other image is the splitter's, which knows whether images are wanted.
-    if icon.tag == "img":
-        return _verdict(icon)
-    wrappers = (
-        wrapper for wrapper in islice(icon.ancestors, 2) if isinstance(wrapper, Element) and cell in wrapper.ancestors
-    )
-    label = next(filter(None, map(label_of, (icon, *wrappers))), "")
-    return label or _verdict(icon) or (icon.text.strip() if icon.matches(_LIGATURES) else "")
-
-
-def _verdict(icon: Element) -> str:
-    if label := label_of(icon):
-        words = [word.lower() for word in _NAME_PART.findall(label)]
-        if len(label) < 3 or (len(words) <= 3 and not _VERDICTS.keys().isdisjoint(words)):
-            return label
-        return ""
-    return next(filter(None, map(_named_verdict, (icon, *icon.select("use")[:1]))), "")
+def _is_verdict(label: str) -> bool:
+    words = [word.lower() for word in _NAME_PART.findall(label)]
+    return len(words) <= 3 and not _VERDICTS.keys().isdisjoint(words)
 
 
 def _named_verdict(element: Element) -> str:
@@ -120,6 +140,8 @@ def describe_drawings(body: Element) -> None:
                 {name: value for name in ("id", "style", "hidden") if (value := drawing.attr(name)) is not None}
             )
             drawing.replace_with(placeholder)
+        elif label and is_amid_sentence(drawing):
+            drawing.replace_with(Text(f"[{label[:_LONGEST_LABEL]}]"))
 
 
 def _is_picture(drawing: Element) -> bool:

@@ -17,14 +17,17 @@ _TEX_SCRIPTS = 'script[type^="math/tex"]'
 _DRAWN_FROM_SCRIPT = ".MathJax_Preview, .MathJax_Display, .MathJax_SVG_Display, .MJXc-display, [id^=MathJax-Element]"
 _FORMULAS = (
     "math, mjx-container, .katex, .katex-display, .mwe-math-element, [data-math], span.MathJax, "
-    "span.MathJax_SVG, span.mjx-chtml, svg:has(> g > [data-mml-node=math])"
+    "span.MathJax_SVG, span.mjx-chtml, .ql-formula, object[class*=math], svg:has(> g > [data-mml-node=math])"
 )
 _DISPLAYED = "[display=block], [display=true], .katex-display, .math-block, .mwe-math-fallback-image-display"
+# TeX's converters lower a formula to the baseline by a measured length.
 _DRAWINGS = (
-    ":is(.math, .equation, .formula, .latex) > svg, svg:is(.math, .equation, .formula, .typst-frame, [role=math])"
+    ":is(.math, .equation, .formula, .latex, [role=math]) > svg, "
+    ":is(svg, canvas):is(.math, .equation, .formula, .typst-frame, [role=math]), "
+    "p svg[style*=vertical-align]:is([width$=ex], [width$=pt])"
 )
 _UNREADABLE = "[formula]"
-_TEX_ATTRIBUTES = ("data-math", "data-latex", "data-tex", "alttext")
+_TEX_ATTRIBUTES = ("data-math", "data-latex", "data-tex", "data-value", "alttext")
 _TEX_COMMAND = re.compile(r"\\[A-Za-z]{2,}")
 _TEX_IN_URL = re.compile(r"(?:[?&](?:chl|latex|tex|math|formula|eq)=([^&]+)|[?/]([^?/]+))")
 _SIGNS_OF_A_DRAWING_SCRIPT = 'script[src*="mathjax" i], script[src*="katex" i], .math, .arithmatex'
@@ -32,7 +35,7 @@ _NEVER_DRAWN = f"pre, code, kbd, samp, tt, script, style, textarea, [{ROLE_ATTRI
 _UNDRAWN = re.compile(r"\\\(((?:[^\\]|\\[^()])++)\\\)|\\\[((?:[^\\]|\\[^\[\]])++)\\\]")
 _TEX_COMMENT = re.compile(r"(?<!\\)%")
 _STYLE_WRAPPER = re.compile(r"\{\\(?:display|text)style (.*)\}")
-_MATH_IMAGE_CLASS = re.compile(r"\b(?:la)?tex\b|\bmath\b|\bequation\b")
+_MATH_IMAGE_CLASS = re.compile(r"\b(?:la)?tex\b|\bmath\b|\bequation\b|\bformula(?:Inl|Dsp)?\b")
 
 
 def write_formulas_as_tex(body: Element) -> None:
@@ -51,7 +54,8 @@ def write_formulas_as_tex(body: Element) -> None:
         elif _MATH_IMAGE_CLASS.search(class_of(image)):
             image.insert_before(Text(_UNREADABLE))
     for drawing in paced(body.select(_DRAWINGS)):
-        drawing.replace_with(Text(f"[formula: {label}]" if (label := label_of(drawing)) else _UNREADABLE))
+        label = label_of(drawing) or (label_of(drawing.parent) if isinstance(drawing.parent, Element) else "")
+        drawing.replace_with(Text(f"[formula: {label}]" if label else _UNREADABLE))
     if (body.parent or body).select_one(_SIGNS_OF_A_DRAWING_SCRIPT):
         _mark_undrawn_formulas(body)
 
@@ -78,6 +82,8 @@ def _source_of(formula: Element) -> str:
                 return tex
     if markup:
         return to_tex(markup)
+    if formula.tag == "object":
+        return formula.text.strip().strip("$")
     image = formula.select_one("img[alt]")
     return (image.attr("alt") or "") if image else ""
 
@@ -98,7 +104,8 @@ def _read_from_drawing(formula: Element) -> str:
 
 def _source_of_image(image: Element) -> str:
     alt = image.attr("alt") or ""
-    if alt and ((_TEX_COMMAND.search(alt) and ":\\" not in alt) or _MATH_IMAGE_CLASS.search(class_of(image))):
+    is_tex = (_TEX_COMMAND.search(alt) and ":\\" not in alt) or (alt.startswith("$") and alt.endswith("$"))
+    if alt and (is_tex or _MATH_IMAGE_CLASS.search(class_of(image)) or image.matches(".math > *, .math > p > *")):
         return alt.strip().strip("$")
     source = (image.attr("src") or "")[:4000]
     if "%5c" not in source.lower() and "\\" not in source:

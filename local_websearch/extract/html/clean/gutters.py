@@ -9,10 +9,11 @@ from turbohtml import Element, Text
 
 from local_websearch.deadline import paced
 from local_websearch.extract.html.clean.code import code_text, is_line
-from local_websearch.extract.html.dom import child_elements, class_of, new, parents
+from local_websearch.extract.html.dom import class_of, parents
 
 _GUTTER_NAME = re.compile(
-    r"(?:^|[\s_-])(?:gutters?|line-?(?:nos?|nums?|numbers?)(?:-rows|div)?|ln|lnt|ln-numbers|blob-num|crayon-nums)(?:$|\s|_)"
+    r"(?:^|[\s_-])(?:gutters?|line-?(?:nos?|nums?|numbers?)(?:-rows|div)?|ln|lnt|ln-numbers|blob-num|crayon-nums"
+    r"|numbering)(?:$|\s|_)"
     r"|select-none",
     re.I,
 )
@@ -23,60 +24,6 @@ _LITERAL_NAME = re.compile(
     r"(?:^|\s)(?:m[ifhob]?|il|dv|fl|pl-c1|lit|nu0|(?:hljs-|cm-)?num(?:ber|eric)?|constant)(?:$|\s)"
 )
 _SET_APART = re.compile(r"user-select|table-cell|inline-block|text-align|width|float")
-_CODE_CELLS = "td.blob-code, td.code, td.hljs-ln-code, td.crayon-code, td.urvanov-syntax-highlighter-code"
-_CODE_TABLE_NAME = re.compile(r"code|highlight|source|diff|syntax", re.I)
-_DIFF_SIGNS = ("", "+", "-", "−")
-
-
-def unwrap_gutter_tables(body: Element) -> None:
-    for table in paced(list(body.iter_elements("table"))):
-        first_row = table.select_one("tr")
-        cells = child_elements(first_row) if first_row else []
-        if len(cells) > 1 and all(map(_is_margin, cells[:-1])) and _holds_code(table, cells):
-            _unwrap(table)
-
-
-def _is_margin(cell: Element) -> bool:
-    return cell.tag == "td" and (
-        _NUMBERS.fullmatch(cell.text) is not None or cell.text.strip() in (*_DIFF_SIGNS, "...")
-    )
-
-
-def _holds_code(table: Element, cells: list[Element]) -> bool:
-    if cells[-1].matches(_CODE_CELLS) or _is_named(class_of(cells[0])):
-        return True
-    if cells[-1].select_one("pre") and (cells[0].select_one("pre") or len(cells[0].text.split()) > 1):
-        return True
-    is_code = (
-        table.closest("pre, code")
-        or cells[-1].select_one("pre")
-        or _CODE_TABLE_NAME.search(class_of(table))
-        or "white-space" in (cells[-1].attr("style") or "")
-    )
-    if not is_code or (len(cells) > 2 and "diff" not in class_of(table)):
-        return False
-    rows = [child_elements(row) for row in paced(table.iter_elements("tr"))]
-    return "diff" in class_of(table) or _count_up([row[0].text for row in rows if row])
-
-
-def _unwrap(table: Element) -> None:
-    lines = []
-    rows = [(row, cells) for row in paced(table.iter_elements("tr")) if (cells := child_elements(row))]
-    is_one_block = len(rows) == 1 and rows[0][1][-1].select_one("pre")
-    for row, cells in paced(rows):
-        line = cells[-1]
-        line.tag = "div"
-        # A diff marks the row, or has a column of signs.
-        sign = cells[-2].text.strip() if len(cells) > 1 else ""
-        line.attrs["class"] = f"{class_of(line)} {class_of(row)}"
-        if sign and sign in _DIFF_SIGNS:
-            line.attrs["data-diff"] = sign
-        if not is_one_block and not line.text:
-            line.append(Text("\n"))
-        lines.append(line)
-    code = new("div" if is_one_block else "pre", *lines)
-    code.attrs["class"] = class_of(table)
-    table.replace_with(code)
 
 
 def drop_gutters(pre: Element) -> None:
@@ -85,11 +32,23 @@ def drop_gutters(pre: Element) -> None:
         suspects = pre.select('[class*=line i], [class*=ln], [class*=gutter i], [class*=num], [class*="select-none"]')
     else:
         suspects = pre.select("[class]")
-        for number in _counting_lines(pre) or _leading_column(pre):
-            _empty(number)
-    for element in paced(suspects):
-        if _is_named(class_of(element)) and _NUMBERS.fullmatch(element.text):
-            _empty(element)
+        gutters = _counting_lines(pre) or _leading_column(pre)
+        _drop_separators(gutters)
+        for gutter in gutters:
+            _empty(gutter)
+    named = [each for each in paced(suspects) if is_gutter_name(class_of(each)) and _NUMBERS.fullmatch(each.text)]
+    _drop_separators([gutter for gutter in named if gutter.text])
+    for gutter in named:
+        _empty(gutter)
+
+
+def _drop_separators(numbers: list[Element]) -> None:
+    """One space after every number is no indent."""
+    texts = [text for number in paced(numbers) if isinstance(text := number.next_sibling, Text)]
+    spaced = [text for text in texts if text.data[:1] in (" ", "\xa0")]
+    is_on_all = len(spaced) + sum(text.data[:1] == "\n" for text in texts) == len(numbers)
+    for text in spaced if is_on_all and any(text.data[1:2] not in (" ", "\xa0") for text in spaced) else ():
+        text.data = text.data[1:]
 
 
 def _empty(gutter: Element) -> None:
@@ -100,13 +59,14 @@ def _empty(gutter: Element) -> None:
 
 
 @lru_cache(maxsize=512)
-def _is_named(name: str) -> bool:
+def is_gutter_name(name: str) -> bool:
     return _GUTTER_NAME.search(name) is not None
 
 
-def _count_up(texts: Sequence[str]) -> bool:
+def count_up(texts: Sequence[str], *, with_gaps: bool = False) -> bool:
     numbers = [int(match[1]) for text in texts if (match := _LINE_NUMBER.fullmatch(text))]
-    return len(numbers) == len(texts) > 1 and all(after == before + 1 for before, after in pairwise(numbers))
+    steps = [after - before for before, after in pairwise(numbers)]
+    return len(numbers) == len(texts) > 1 and min(steps) == 1 and (with_gaps or max(steps) == 1)
 
 
 def _counting_lines(pre: Element) -> list[Element]:
@@ -137,7 +97,10 @@ def _counting_lines(pre: Element) -> list[Element]:
         or first.attr("aria-hidden") == "true"
         or (isinstance(code := first.next_sibling, Element) and code.tag == "div")
     )
-    counts = _count_up([number.text for number in numbers])
+    # An excerpt skips numbers, and a lone line has nothing to count but its 1.
+    counts = count_up([number.text for number in numbers], with_gaps=is_glued) or (
+        len(numbers) == 1 and bool(class_of(first)) and re.match(r"1[A-Za-z$<]\S* ", pre.text.strip()) is not None
+    )
     is_gutter = is_set_apart or (counts and (is_glued or first.tag == "a" or bool(class_of(first))))
     has_code = len(pre.text.strip()) > sum(len(number.text.strip()) + 1 for number in numbers)
     return numbers if is_gutter and has_code else []
@@ -147,7 +110,7 @@ def _opens_with_like(line: Element, number: Element) -> bool:
     """After an empty line, the next number follows at once."""
     first = next(line.iter_elements(), None)
     is_like = first is not None and (first.tag, class_of(first)) == (number.tag, class_of(number))
-    return is_like and first is not None and _count_up([number.text, first.text])
+    return is_like and first is not None and count_up([number.text, first.text])
 
 
 def _leading_column(pre: Element) -> list[Element]:
@@ -165,15 +128,18 @@ def _leading_column(pre: Element) -> list[Element]:
 
 def _drop_column_beside(pre: Element) -> None:
     for code in (pre, *islice(parents(pre), 2)):
-        before = (node for node in islice(code.previous_siblings, 2) if isinstance(node, Element))
-        column = next(before, None)
-        if column is None or not next(column.stripped_strings, "")[:1].isdecimal() or len(code.parent or code) > 7:
-            continue
-        if _lines_counted_by(column) - code_text(pre).count("\n") - 1 in (0, 1) and _lines_counted_by(column):
-            _empty(column)
-            return
+        for column in (*islice(code.previous_siblings, 2), *islice(code.next_siblings, 2)):
+            if not isinstance(column, Element) or not next(column.stripped_strings, "")[:1].isdecimal():
+                continue
+            # Numbers after the code may be its output.
+            if column in islice(code.next_siblings, 2) and not column.matches("[aria-hidden=true], [class*=number i]"):
+                continue
+            count = _lines_counted_by(column) if len(code.parent or code) < 12 else 0
+            if count and count - code_text(pre).count("\n") - 1 in (0, 1):
+                _empty(column)
+                return
 
 
 def _lines_counted_by(column: Element) -> int:
     numbers = " ".join(column.stripped_strings).split()
-    return len(numbers) if _count_up(numbers) else 0
+    return len(numbers) if count_up(numbers) else 0

@@ -2,15 +2,16 @@
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from local_websearch.deadline import paced
 from local_websearch.extract.html.dom import Role, class_of, link_share, mark, new, squeeze
 
 _NEVER_TEXT = (
     "script, style, template, svg, canvas, iframe, object, embed, audio, video, select, datalist, textarea, "
-    "title, noembed, noframes, rp, rt, rtc, ruby .rt, .ruby > .rt, .ruby-text, dialog:not([open])"
+    "title, noembed, noframes, dialog:not([open])"
 )
+_READINGS = "rp, rt, rtc, :is(ruby, .ruby) :is(.rt, .rp), .ruby-text, span.furigana"
 FOR_SCREEN_READERS = (
     ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text, .show-for-sr, .u-srOnly, .v-visible-sr"
 )
@@ -37,6 +38,18 @@ def drop_unreadable(body: Element) -> None:
     body.remove(_NEVER_TEXT)
 
 
+def drop_readings(body: Element) -> None:
+    """Ruby, set above a word, would be glued into it."""
+    for reading in paced(body.select(_READINGS)):
+        # The name is also given to the word that has the reading.
+        if reading.has_class("furigana") and not re.fullmatch(r"[\u3040-\u30ff\W]*", reading.text):
+            continue
+        for beside in (reading.previous_sibling, reading.next_sibling):
+            if isinstance(beside, Text) and reading.tag in ("rp", "rt") and not re.search("[!-~]", beside.data):
+                beside.data = beside.data.strip()
+        reading.extract()
+
+
 def drop_hidden(body: Element) -> None:
     """Hidden prose leaves an empty mark behind, so that the reader can say that it was left out."""
     controlled = {
@@ -50,7 +63,8 @@ def drop_hidden(body: Element) -> None:
         # One with nothing to show may still be the target of a fragment.
         if not (text or element.tag == "img" or element.select_one("img")):
             continue
-        if _opens_on_a_click(element, controlled) or _is_the_page(element, body):
+        # A stacked fraction has its bar only in a style sheet, and here.
+        if text in ("/", "⁄") or _opens_on_a_click(element, controlled) or _is_the_page(element, body):
             continue
         dropped.update(element.iter_elements())
         if _is_prose(element, text):

@@ -7,9 +7,11 @@ from itertools import islice
 from turbohtml import Element, Node
 
 from local_websearch.deadline import paced
+from local_websearch.extract.html.clean.code import language_of
 from local_websearch.extract.html.dom import (
     HEADINGS,
     Role,
+    child_elements,
     class_of,
     mark,
     new,
@@ -20,8 +22,8 @@ from local_websearch.extract.html.dom import (
 
 _CONTROLS = (
     ".mw-editsection, .mw-cite-backlink, .viewcode-link, a.src, a.srclink, summary.hideme, a.tooltip[data-notable-ty], "
-    ".material-icons, .material-symbols-outlined, clipboard-copy, tool-tip, [role=tooltip], [role=listbox], "
-    "[role=toolbar]:not(:has(pre)), "
+    "a.test-arrow, .material-icons, .material-symbols-outlined, clipboard-copy, tool-tip, [role=tooltip], "
+    "[role=listbox], [role=toolbar]:not(:has(pre)), "
     ".footnote-backref, .footnote-back, .reversefootnote, [data-footnote-backref], [role=doc-backlink]:not(.label *)"
 )
 _COPY_LABEL = re.compile(r"(?:(?:copy|copied!?|select all)(?: code| to clipboard| item path| link| page)?\s*)+", re.I)
@@ -29,6 +31,13 @@ _CREDITS = (
     ":is(figcaption, [class*=caption i]) :is(span, small, cite, em, i):is([class*=credit i], [class*=copyright i], "
     "[class*=source i], [itemprop^=copyright])"
 )
+_TABLE_PARTS = {
+    **dict.fromkeys(("table", "grid"), "table"),
+    **dict.fromkeys(("cell", "gridcell"), "td"),
+    **dict.fromkeys(("columnheader", "rowheader"), "th"),
+    "rowgroup": "tbody",
+    "row": "tr",
+}
 _SIGNATURES = ".sig, .code-header, .member-signature, .tsd-signature, .memproto, .api-signature"
 # texinfo, old and new, and DocBook.
 _DEFINITION_LINES = (
@@ -46,7 +55,11 @@ def drop_controls(body: Element) -> None:
     body.remove(_CONTROLS)
     controls = body.select('button, [role=button], a[href="#"], [class*="copy" i]')
     for pre in paced(body.iter_elements("pre")):
-        controls += _labels_beside(pre)
+        for beside in list(_labels_beside(pre)):
+            # The fence names the language.
+            if 0 < len(name := beside.text.strip().lower()) < 12 and name == language_of(pre):
+                beside.extract()
+            controls.append(beside)
     for control in paced(controls):
         label = control.text.strip()
         is_copy = len(label) < 60 and _COPY_LABEL.fullmatch(label)
@@ -67,6 +80,16 @@ def restore_blocks(body: Element) -> None:
     """Some MDX renderers write a paragraph as a span. A picture's credit is to be judged apart from its caption."""
     for span in paced(body.select(f"span[data-as=p], {_CREDITS}")):
         span.tag = "p" if span.attr("data-as") == "p" else "div"
+
+
+def restore_tables(body: Element) -> None:
+    """A grid of boxes with a table's roles, where all of its text is in the cells."""
+    for table in paced(body.select("div:is([role=table], [role=grid])")):
+        rows = table.select(":scope > [role=row], :scope > [role=rowgroup] > [role=row]")
+        cells = [cell for row in paced(rows) for cell in child_elements(row) if cell.attr("role") in _TABLE_PARTS]
+        if "".join(table.text.split()) == "".join("".join(cell.text for cell in cells).split()):
+            for part in paced([*cells, *rows, *table.select(":scope > [role=rowgroup]"), table]):
+                part.tag = _TABLE_PARTS[part.attr("role") or ""]
 
 
 def mark_signatures(body: Element) -> None:

@@ -63,8 +63,9 @@ _UNDRAWN = frozenset({"annotation", "annotation-xml", "mphantom", "surd"})
 _GLYPH = re.compile(r'(?:\bmjx-c|data-c="|href="#[\w-]{0,9}MJ(?!X-)\w+-)([0-9A-F]{2,5})\b')
 _DRAWN_CLASS = re.compile(r"^(?:mjx-)?(m(?:[ino]|text|frac|sqrt|su[bp]|subsup))(?:$|\s)")
 _MOVED = re.compile(r"translate\([^,)]*,\s*(-?\d+(?:\.\d+)?)")
+_TOP = re.compile(r"\btop: ?(-?\d*\.?\d+)")
 _ITALIC = re.compile("[\U0001d434-\U0001d467\U0001d6e2-\U0001d71bℎ]")
-_NEEDLESS_SPACE = re.compile(r" +(?=[_^)])")
+_NEEDLESS_SPACE = re.compile(r" +(?=[_^)])|(?<!\\)[_^]\{\}")
 
 
 def to_tex(formula: Element) -> str:
@@ -120,7 +121,8 @@ def _operands(name: str, element: Element) -> list[Element]:
         return _operands_in_svg(name, [child for child in children if child.tag in ("g", "svg", "a")])
     if element.tag == "span" and name in ("mfrac", "msubsup"):
         parts = ("numerator", "denominator") if name == "mfrac" else ("base", "sub", "sup")
-        return [part for each in parts for part in _nearest(element, f".mjx-{each}")[:1]] or children
+        named = [part for each in parts for part in _nearest(element, f".mjx-{each}")[:1]]
+        return named or _placed(element, is_fraction=name == "mfrac") or children
     if not element.tag.startswith("mjx-"):
         return children
     if name == "msubsup" and len(children) == 2:
@@ -130,6 +132,17 @@ def _operands(name: str, element: Element) -> list[Element]:
     if name in _DRAWN_PARTS:
         return [part for tag in _DRAWN_PARTS[name] for part in _nearest(element, tag)[:1]] or children
     return children
+
+
+def _placed(element: Element, *, is_fraction: bool) -> list[Element]:
+    """MathJax 2's HTML-CSS output says what is raised and what is lowered only by position."""
+    boxes = element.select(":scope > span > span[style*=top]")
+    tops = {box: float(top[1]) for box in boxes if (top := _TOP.search(box.attr("style") or ""))}
+    if is_fraction or len(tops) < 2:
+        return list(tops)[:2]
+    base, *scripts = tops
+    lowered, raised = ([box for box in scripts if (tops[box] > tops[base]) is below] for below in (True, False))
+    return [base, *(lowered or [Element("span")]), *(raised or [Element("span")])]
 
 
 def _operands_in_svg(name: str, parts: list[Element]) -> list[Element]:

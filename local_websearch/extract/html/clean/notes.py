@@ -15,23 +15,50 @@ _FOOTNOTE_LINKS = (
 _FOOTNOTE_LABEL = re.compile(r"[\[(]?\s*(\w[\w -]{0,11}?)\s*[\])]?[.:]?")
 _MAYBE_SIDENOTES = (
     ":is(span, small, cite, em, i):is([class*=note i], [class*=aside i], [class*=margin i], [role*=note], "
-    "[style*=float]), label + input[type=checkbox] + :is(span, small), d-footnote, side-note, margin-note"
+    "[style*=float]), label + input[type=checkbox] + :is(span, small), d-footnote, side-note, margin-note, "
+    "div > aside"
 )
 _SIDENOTE_NAME = re.compile(
-    r"(?:side|margin|foot|inline|ltx)[_-]*note|marginal|(?:^|\s)(?:aside|margin|note)(?:$|\s)", re.I
+    r"(?:side|margin|foot|inline|ltx)[_-]*note|marginal|column-margin|(?:^|\s)(?:aside|margin|note)(?:$|\s)", re.I
 )
+_IN_A_SENTENCE = ".//p//*[self::span or self::small][@class or not(parent::p)][string-length() > 11]"
+_MARK_AND_TEXT = re.compile(r"([\d*†‡]{0,3}) ?(\w).* .* .*", re.S)
 _NOTE_TEXT = ":is([class*=content i], [class*=body i], [class*=text i], small, [role=note])"
-_NOTE_NUMBER = "label, sup, a, [class*=num i], [class*=mark i], [class*=tag i], [class*=parenthes i]"
+_NOTE_NUMBER = (
+    "label, sup, a, button, [class*=ref i], [class*=num i], [class*=mark i], [class*=tag i], [class*=parenthes i]"
+)
 _RUNNING_TEXT = "p, li, dd, td, blockquote, figcaption, div"
 
 
 def lift_sidenotes(body: Element) -> None:
     """A style sheet floats such a note out of its sentence. Left there, it would read as part of it."""
+    _lift(outermost(filter(_is_sidenote, paced(body.select(_MAYBE_SIDENOTES)))), "note")
+
+
+def lift_glosses(body: Element) -> None:
+    """Whatever its name, a sentence that starts in the middle of a word is not drawn there."""
+    spans = (span for span in paced(body.xpath_iter(_IN_A_SENTENCE)) if isinstance(span, Element))
+    _lift(outermost(filter(_is_glued_in, spans)), "aside")
+
+
+def _is_glued_in(span: Element) -> bool:
+    before, holder = span.previous_sibling, span.parent
+    if before is None or holder is None or not (parts := _MARK_AND_TEXT.fullmatch(span.text)) or not parts[2].isupper():
+        return False
+    is_marked = bool(parts[1]) or (isinstance(before, Element) and before.tag == "sup")
+    if isinstance(before, Element) and (before.tag, class_of(before)) == (span.tag, class_of(span)):
+        return False
+    last = before.text[-1:]
+    after = (span.next_sibling or holder.next_sibling or span).text
+    goes_on = re.match(r" ?[,.;:)]| [^\W\d]", after) is not None and not after[1:2].isupper()
+    return goes_on and (last.islower() or (is_marked and not last.isspace()))
+
+
+def _lift(notes: list[Element], prefix: str) -> None:
     last_of: dict[Element, Element] = {}
-    notes = outermost(filter(_is_sidenote, paced(body.select(_MAYBE_SIDENOTES))))
     for number, wrapper in enumerate(paced(notes), 1):
         paragraph = wrapper.closest(_RUNNING_TEXT)
-        if paragraph is None or wrapper.closest("pre, code, a, h1, h2, h3, h4, h5, h6"):
+        if paragraph is None or wrapper.closest("pre, code, h1, h2, h3, h4, h5, h6"):
             continue
         # The wrapper may also hold the words that the note is about.
         inner = wrapper.select_one(_NOTE_TEXT)
@@ -40,8 +67,9 @@ def lift_sidenotes(body: Element) -> None:
         for label in (*wrapper.select(_NOTE_NUMBER), *(node for node in before if node.tag in ("label", "sup"))):
             if re.fullmatch(r"[\d\W]{0,4}", label.text.strip()):
                 label.clear()
-        name = f"note-{number}"
-        note.replace_with(mark(new("span", f"[^{name}]"), Role.FOOTNOTE_MARK))
+        name = f"{prefix}-{number}"
+        (note.closest("a") or note).insert_after(mark(new("span", f"[^{name}]"), Role.FOOTNOTE_MARK))
+        note.extract()
         lifted = mark(new("div", *note.children), Role.FOOTNOTE)
         lifted.attrs["data-footnote"] = name
         if paragraph.tag == "p":
@@ -53,13 +81,20 @@ def lift_sidenotes(body: Element) -> None:
 
 def _is_sidenote(element: Element) -> bool:
     checkpoint()
-    before = (node.text.strip() for node in islice(element.previous_siblings, 6))
-    wrapped = (node.text.strip() for node in islice((element.parent or element).previous_siblings, 2))
-    is_wrapped = isinstance(element.parent, Element) and element.parent.tag in ("span", "sup", "label")
-    text = element.text.strip()
-    if not (any(before) or (is_wrapped and any(wrapped))) or len(text) < 12:
+    if element.tag == "aside":
+        return all(
+            isinstance(node, Text) and node.data.strip() for node in (element.previous_sibling, element.next_sibling)
+        )
+    if element.closest("a") or not (text := element.text.strip()):
         return False
-    if name := _SIDENOTE_NAME.search(f"{element.tag} {class_of(element)} {element.attr('role', '')}"):
+    name = _SIDENOTE_NAME.search(f"{element.tag} {class_of(element)} {element.attr('role', '')}")
+    is_in_margin = name is not None and re.fullmatch(r"(?:side|margin)[_-]*note", name[0], re.I) is not None
+    beside = [*islice(element.previous_siblings, 6), *islice(element.next_siblings, 2 * is_in_margin)]
+    if isinstance(element.parent, Element) and element.parent.tag in ("span", "sup", "label"):
+        beside += islice(element.parent.previous_siblings, 2)
+    if not any(node.text.strip() for node in beside) or len(text) < (4 if is_in_margin else 12):
+        return False
+    if name:
         # A bare "note" also marks an aside that is meant to be read in line. That one has a space before it.
         touches = not (element.previous_sibling or element).text[-1:].isspace()
         return touches or name[0].strip() != "note"

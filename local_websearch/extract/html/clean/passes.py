@@ -14,6 +14,7 @@ from local_websearch.extract.html.clean import (
     notes,
     popups,
     recover,
+    rows,
     toolbars,
 )
 from local_websearch.extract.html.dom import ROLE_ATTRIBUTE, outermost
@@ -24,6 +25,7 @@ def _tidy_code_blocks(body: Element) -> None:
         checkpoint()
         code.indent_json_tree(pre)
         toolbars.drop_toolbars(pre)
+        rows.restore_lines(pre)
         gutters.drop_gutters(pre)
         diffs.write_signs(pre)
 
@@ -35,15 +37,18 @@ _CLEANING_PASSES = (
     drawings.name_icons_in_cells,
     drawings.describe_drawings,
     hidden.drop_unreadable,
+    hidden.drop_readings,
     notes.lift_sidenotes,
     popups.drop_popups,
     hidden.drop_hidden,
+    notes.lift_glosses,
     recover.close_unclosed_entries,
     recover.limit_depth,
     idioms.restore_blocks,
+    idioms.restore_tables,
     idioms.label_tab_panels,
     notes.mark_footnotes,
-    gutters.unwrap_gutter_tables,
+    rows.gather_rows,
     code.gather_code,
     _tidy_code_blocks,
     idioms.drop_controls,

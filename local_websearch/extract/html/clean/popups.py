@@ -3,16 +3,25 @@
 import re
 from itertools import islice
 
-from turbohtml import Element, Node
+from turbohtml import Element, Node, Text
 
-from local_websearch.deadline import checkpoint
-from local_websearch.extract.html.dom import child_elements, class_of
+from local_websearch.deadline import checkpoint, paced
+from local_websearch.extract.html.dom import child_elements, class_of, outermost
 
 _NAMED = (
     ":is(span, small, em, i, abbr, dfn, code, sup, div)[class]"
-    ":is([class*=tip i], [class*=pop i], [class*=hover i], [class*=hint i], .twoslash-meta-line, .twoslash-error-line)"
-    ", ul.twoslash-completion-list"
+    ":is([class*=tip i], [class*=pop i], [class*=hover i], [class*=hint i])"
 )
+# Those of Twoslash, Doxygen, Haddock and fsdocs, and any that the markup itself says are not in the line.
+_KNOWN = (
+    ".twoslash-meta-line, .twoslash-error-line, .twoslash-completion-list, .twoslash-query-line, "
+    ".twoslash-popup-container, .error:is(.twoslash code > *), .error-behind, div.ttc, span.annottext, .fsdocs-tip, "
+    "span[data-tooltip-content]:not([data-tooltip-id]):is([data-tooltip-trigger] + *), "
+    "pre :is(.inlay-hint, [slot=content]), "
+    "pre span :is(.invisible, .opacity-0, [style*='opacity:0;'], [style$='opacity:0'])"
+)
+_ONE_OF_TWO_IN_CODE = ".//*[count(node()) = 2]/*[contains(normalize-space(), ' ')]"
+_WORD = re.compile(r"[^\W\d][\w.]*")
 _POSITIONED = "span[style*=absolute], div[style*=absolute]:is(pre *), :is(span, div).absolute:is(pre *)"
 _INLINE = ("span", "small", "em", "i", "abbr", "dfn", "code", "sup")
 _IN_TEXT = "p, li, dd, dt, td, th, pre, code, span, a, abbr, h1, h2, h3, h4, h5, h6"
@@ -21,26 +30,44 @@ _POPUP_NAME = re.compile(r"tool-?tip|pop-?(?:up|over|per)|(?<![a-z])(?:hover(?:c
 _PART_NAME = re.compile(r"(?:tip|up|over|hint)[_-]*(?:text|content|body|box|bubble|card|info|panel|inner|popup)", re.I)
 _TRIGGER_NAME = re.compile(r"trigger|target|term|word|label|anchor|toggle|link|has-|with-", re.I)
 _SHOWN_ON_HOVER = re.compile(r"(?:group|peer)-hover\S*:(?:visible|block|inline|flex|opacity-100|scale-100)")
-_BESIDE_THE_CODE = re.compile(r"twoslash-(?:meta-line|error-line|completion-list|query-line|popup-container)")
 _TIP_ATTRIBUTES = ("title", "data-tip", "data-tooltip", "data-title", "data-content", "aria-describedby", "href")
 _LONGEST_POPUP = 3000
 
 
 def drop_popups(body: Element) -> None:
+    body.remove(_KNOWN)
     for element in body.select(f"{_NAMED}, {_POSITIONED}"):
         if _is_popup(element) or (element.matches(_POSITIONED) and _is_lifted_out(element)):
             element.extract()
+    for code in paced(outermost(body.select("pre, code:has(> span > span)"))):
+        for part in paced(list(code.xpath_iter(_ONE_OF_TWO_IN_CODE))):
+            if isinstance(part, Element) and _describes_its_word(part):
+                part.extract()
+        for word in paced(code.select("[aria-describedby]")):
+            for near in (*child_elements(word), *islice(word.next_siblings, 2)):
+                if isinstance(near, Element) and near.attr("id") == word.attr("aria-describedby"):
+                    near.extract()
+
+
+def _describes_its_word(element: Element) -> bool:
+    """No highlighter ends a token in mid-name. What is glued to a name, and repeats it or is a sentence, pops up."""
+    other = element.previous_sibling or element.next_sibling
+    if other is None or not _WORD.fullmatch(word := other.text) or len(text := element.text) > _LONGEST_POPUP:
+        return False
+    is_glued = text[0].isalpha() if other == element.previous_sibling else text[-1].isalnum() or text[-1] in ">]"
+    is_sentence = text[0].isupper() and text.endswith(".") and text.count(" ") > 1
+    return (is_glued and word in _WORD.findall(text)) or (is_sentence and isinstance(other, Text))
 
 
 def _is_popup(element: Element) -> bool:
     checkpoint()
     name, parent = class_of(element), element.parent
     # Most matches are utility classes.
-    if not (_POPUP_NAME.search(name) or "absolute" in name or "twoslash" in name):
+    if not (_POPUP_NAME.search(name) or "absolute" in name):
         return False
     if not isinstance(parent, Element) or not _is_in_a_line(element, parent):
         return False
-    if _BESIDE_THE_CODE.search(name) or (_SHOWN_ON_HOVER.search(name) and "absolute" in name):
+    if _SHOWN_ON_HOVER.search(name) and "absolute" in name:
         return True
     if not _may_pop_up(element) or not (text := element.text.strip()) or len(text) > _LONGEST_POPUP:
         return False
@@ -50,7 +77,10 @@ def _is_popup(element: Element) -> bool:
         return False
     if _is_named(parent):
         return not all(map(_may_pop_up, beside)) or not any(node.text.strip() for node in element.next_siblings)
-    if any(map(_is_named, child_elements(element))) and not _PART_NAME.search(name):
+    has_word = any(isinstance(node, Text) and node.data.strip() for node in element)
+    if any(_is_named(part) and part.text for part in child_elements(element)) and (
+        has_word or not _PART_NAME.search(name)
+    ):
         return False
     touches = (element.previous_sibling or element).text[-1:].isalnum() and element.previous_sibling is not None
     return (touches or parent.tag == "span" or bool(_PART_NAME.search(name))) and (" " in text or touches)

@@ -22,6 +22,8 @@ _BUTTONS = "button, [role=button], clipboard-copy"
 _CODE_BOXES = "code, pre"
 _BARS = ("div", "header", "figcaption", "footer", "nav", "p", "label")
 _LONGEST_LABEL = 80
+# In any language: a few words, the first of them capitalised, and none of the punctuation of code.
+_WORDS = re.compile(r"(?![a-z])[^\W\d_]+[+#]*(?: [^\W\d_]+){0,3}")
 _FILE_NAME = re.compile(r"[\w@~./\[\]-]*[\w\]]\.[a-z]{1,10}")
 
 
@@ -66,24 +68,32 @@ def _is_bar(element: Element, path: list[Element]) -> bool:
         return False
     label = element.text.strip()
     return (
-        (element.tag in _BARS and not label.replace("\n", "").isdecimal())
+        (element.tag in (*_BARS, "a") and not label.replace("\n", "").isdecimal())
+        or (bool(class_of(element)) and "\n" in path[0].text.strip() and _has_only_labels(element))
         or label.lower() in (*KNOWN_LANGUAGES, "copy", "copy code")
         or _FILE_NAME.fullmatch(label) is not None
     )
 
 
 def _first_bar(pre: Element) -> list[Element]:
-    """An opening box that is unlike the next, and has a button or only a language's name."""
+    """An opening box that is unlike the next, and has a button or only labels."""
     first = next((node for node in pre.descendants if isinstance(node, Text) and node.data.strip()), None)
     boxes = takewhile(lambda box: box != pre and _is_short(box), parents(first)) if first else ()
-    for box in boxes:
+    for box in reversed(list(boxes)):
         after = next((node for node in box.next_siblings if node.text.strip()), None)
         if after is None or (isinstance(after, Element) and (after.tag, class_of(after)) == (box.tag, class_of(box))):
             continue
         names_language = box.text.strip().lower() in KNOWN_LANGUAGES and (box.tag in _BARS or "lang" in class_of(box))
-        if names_language or (box.tag in _BARS and box.select_one(_BUTTONS) and not _is_named_line(box)):
+        is_bar = box.tag in _BARS and (box.select_one(_BUTTONS) or (class_of(box) and _has_only_labels(box)))
+        if names_language or (is_bar and not _is_named_line(box)):
             return [box]
     return []
+
+
+def _has_only_labels(box: Element) -> bool:
+    """Keywords in capitals are code."""
+    labels = [label for label in box.stripped_strings if label.lower() not in KNOWN_LANGUAGES]
+    return all(_WORDS.fullmatch(label) and not label.isupper() for label in labels)
 
 
 def _is_named_line(box: Element) -> bool:
