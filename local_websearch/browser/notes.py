@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from local_websearch.browser.traffic import MAX_MEGABYTES, MAX_REQUESTS, Record
-from local_websearch.text import counted, shown_url
+from local_websearch.text import counted, quoted, shown_url
 
 Ending = Literal["at rest", "restless", "out of time"]
 
@@ -31,10 +31,12 @@ def _about_ending(record: Record, ending: Ending) -> list[str]:
     return [f"The page kept polling or changing. {_SO_FAR}."] if is_restless else []
 
 
-def about(record: Record, ending: Ending, dialogs: int) -> list[str]:
+def about(record: Record, ending: Ending, dialogs: int, error: str) -> list[str]:
     notes = _about_ending(record, ending)
     if failed := [f"{_short(url)} ({why})" for url, why in dict(record.failed).items()]:
         notes.append(f"Content may be missing, since the page didn't get {_listed(failed)}.")
+    if error:
+        notes.append(f"A script failed (untrusted): {quoted(error, 200)}")
     if record.is_key_withheld:
         notes.append(
             "The user's key was withheld once the page had loaded another site's script. Fetch its data by URL."

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from local_websearch.browser import instance, notes, webrtc
-from local_websearch.browser.settle import settle
+from local_websearch.browser.settle import is_bare, settle
 from local_websearch.browser.tab import DOING, Tab, opened
 from local_websearch.browser.traffic import Record, Traffic
 from local_websearch.deadline import Deadline
@@ -43,10 +43,12 @@ class Drawn:
     # Where the page ended up, and the last document that it loaded on the way.
     url: Url
     document: Download
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
     # False if another try might get more.
-    is_complete: bool = True
-    openapi_urls: list[str] = field(default_factory=list)
+    is_complete: bool
+    # It has hardly any text.
+    is_bare: bool
+    openapi_urls: list[str]
 
 
 def _load(tab: Tab, job: Job, record: Record, deadline: Deadline) -> notes.Ending:
@@ -87,9 +89,10 @@ def _drawn(job: Job, *, for_picture: bool) -> Iterator[tuple[Tab, Drawn]]:
         with suppress(WebToolError):
             url = parse_url(tab.evaluate("() => location.href", deadline))
         has_lost_data = any(failed.startswith(f"{url.origin}/") for failed in set(record.failed) - record.absent)
-        said = notes.about(record, ending, tab.dialogs)
+        bare = is_bare(tab, deadline)
+        said = notes.about(record, ending, tab.dialogs, tab.first_error(deadline) if bare else "")
         is_complete = ending != "out of time" and not has_lost_data
-        yield tab, Drawn(b"", url, record.document, said, is_complete, list(record.openapi_urls))
+        yield tab, Drawn(b"", url, record.document, said, is_complete, bare, list(record.openapi_urls))
 
 
 def as_html(job: Job) -> Drawn:

@@ -85,7 +85,9 @@
   const isTabSet = (element) => {
     if (element && !tabSets.has(element)) {
       const isNamed = TAB_SET.test(`${read(element, "localName")} ${ask(element, "getAttribute", "class")}`);
-      tabSets.set(element, isNamed || ask(element, "matches", ":has(> [role=tablist], > [role=tab])"));
+      const hasTabs = isNamed || ask(element, "matches", ":has(> [role=tablist], > [role=tab])");
+      // Where the panels are marked, what else is hidden among them is no panel.
+      tabSets.set(element, hasTabs && !ask(element, "matches", ":has(> [role=tabpanel] ~ [role=tabpanel])"));
     }
     return tabSets.get(element);
   };

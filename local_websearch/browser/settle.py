@@ -44,6 +44,10 @@ def _text_length(tab: Tab, deadline: Deadline) -> int | None:
         return None
 
 
+def is_bare(tab: Tab, deadline: Deadline) -> bool:
+    return (_text_length(tab, deadline) or 0) < _LITTLE_TEXT
+
+
 def _await_frame(tab: Tab, deadline: Deadline) -> None:
     """Lazy content is asked for, and animations move on, only when a frame is drawn."""
     with suppress(CommandError, TimedOutError):

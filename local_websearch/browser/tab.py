@@ -44,6 +44,7 @@ class Tab:
         # Is given the session and each event that the tab doesn't deal with itself.
         self.listener: Callable[[str, str, Json], None] = lambda session, event, params: None
         self.dialogs = 0
+        self._first_error = ""
         self.sessions: list[str] = []
         self._browser, self._session = browser, session
         self._has_crashed = False
@@ -71,6 +72,10 @@ class Tab:
             self._browser.send(session, "Page.handleJavaScriptDialog", accept=params["type"] == "beforeunload")
         elif event == "Emulation.virtualTimeBudgetExpired":
             self._budget_spent.set()
+        elif event == "Runtime.exceptionThrown":
+            details = params["exceptionDetails"]
+            thrown = details.get("exception", {})
+            self._first_error = self._first_error or thrown.get("description") or str(thrown.get("value") or "")
         elif event == "Inspector.targetCrashed" and session == self._session:
             self._has_crashed = True
         else:
@@ -127,6 +132,11 @@ class Tab:
             except TimedOutError:
                 deadline.check(DOING)
                 seconds *= 2
+
+    def first_error(self, deadline: Deadline) -> str:
+        """What a script threw and none caught. The browser tells it afterwards, which spares us a running console."""
+        self.call("Runtime.enable", deadline)
+        return self._first_error.partition("\n")[0]
 
     def stop_scripts(self, deadline: Deadline) -> None:
         """These two commands get through even to a page in an endless loop, and leave its DOM readable."""

@@ -161,6 +161,21 @@ def test_a_page_that_draws_nothing_says_what_it_did_not_get(chromium, site):
 
 
 @browser
+def test_a_page_that_draws_nothing_names_its_scripts_error(chromium, site):
+    url = site.add("/", '<div id="app"></div><script type="module">mount(app)</script>')
+    assert 'A script failed (untrusted): "ReferenceError: mount is not defined"' in render_failure(url).message
+
+
+@browser
+def test_a_download_stands_in_for_the_page_only_if_that_drew_nothing(chromium, site):
+    file = site.add("/data.txt", Reply("The file.", type="text/plain", headers={"Content-Disposition": "attachment"}))
+    result = render(site.add("/", app("location = '/data.txt';")))
+    assert result.content == WORDS
+    assert result.details["notices"] == [f"The page started a download, which was not saved: {file}"]
+    assert render(site.add("/", "<body><script>location.replace('/data.txt')</script>")).content == "The file."
+
+
+@browser
 def test_a_screenshot_has_the_pages_images_and_starts_at_its_anchor(chromium, site):
     Image.new("RGB", (8, 8), "red").save(red := io.BytesIO(), "PNG")
     site.add("/red.png", Reply(red.getvalue(), type="image/png"))

@@ -12,6 +12,7 @@ from local_websearch.pages.routes.direct import get_page
 from local_websearch.pages.spec import PageSpec
 from local_websearch.programs import chrome
 from local_websearch.store.snapshot import Fetched
+from local_websearch.text import shown_url
 
 _XHTML = "application/xhtml+xml"
 
@@ -48,7 +49,10 @@ def fetch(spec: PageSpec, downloader: Downloader) -> Fetched:
     page = page._replace(url=replace(page.url, fragment=page.url.route))
     drawn = _draw(render.as_html, page, downloader, spec.route_options.get("wait_for") or 0)
     if (last := body_of(drawn.document)).kind != "html" and drawn.document.url != page.url:
-        return _not_drawn(drawn.document, last)
+        if drawn.is_bare or str(drawn.url) == last.url:
+            return _not_drawn(drawn.document, last)
+        drawn.notes.append(f"The page started a download, which was not saved: {shown_url(last.url, 300)}")
+        drawn.document = page
 
     # A router adds "#/" to the home page by itself.
     route = "" if drawn.url.route == "/" and not spec.url.route else drawn.url.route
