@@ -22,11 +22,12 @@ if TYPE_CHECKING:
     from local_websearch.docsets.manage import Outcome, Progress
 
 _FAILURES_SHOWN = 20
+_NONE = "No docsets. Make one with `local-websearch docs add`."
 _REASONS = {
     "repeat": "repeats of other pages",
     "source view": "source views",
     "index": "indexes",
-    "trap": "in endless series",
+    "trap": "other views and endless series",
     "robots.txt": "forbidden by robots.txt",
     "not a page": "not pages",
 }
@@ -149,7 +150,6 @@ def add(
 
 
 def _facts(docset: Docset) -> dict[str, Any]:
-    assert docset.path
     about = docset.about
     return {
         "name": docset.name,
@@ -158,7 +158,7 @@ def _facts(docset: Docset) -> dict[str, Any]:
         "pages": docset.page_count(),
         "state": about.state,
         "updated_at": about.updated_at,
-        "bytes": docset.path.stat().st_size,
+        "bytes": docset.size(),
         "path": str(docset.path),
     }
 
@@ -185,7 +185,7 @@ def list_docsets(as_json: bool) -> int:
             "unreadable": {name: error.message for name, error in found.problems.items()},
             "folder": str(docs_folder(settings)),
         }
-        return Result("\n".join(lines) or "No docsets. Make one with `local-websearch docs add`.", details, "")
+        return Result("\n".join(lines) or _NONE, details, "")
 
     return _print(work, as_json=as_json)
 
@@ -199,7 +199,7 @@ def update(name: str | None, allow_host: tuple[str, ...]) -> int:
 
     config, code = configure(_flags(allow_host)), 0
     if not (names := docset_names(config.settings) if name is None else [name]):
-        write("No docsets. Make one with `local-websearch docs add`.")
+        write(_NONE)
     for each in names:
         try:
             with _progress_line() as progress:

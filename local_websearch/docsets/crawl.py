@@ -161,11 +161,10 @@ class Crawl:
         else:
             # An old copy of the page stays.
             self._links.settle(target.key, "failed", error.kind, _briefly(error))
-        if not isinstance(error, PassedOver | Gone | RefusedError | TooLargeError | UnreadableError):
-            self._setbacks += 1
-            self._last_setback = error
+        is_the_pages_own = isinstance(error, PassedOver | Gone | RefusedError | TooLargeError | UnreadableError)
+        if not is_the_pages_own:
             self._streak += _STREAK if isinstance(error, RateLimitedError) else 1
-        elif isinstance(error, NeedsJavaScriptError):
+        if not is_the_pages_own or isinstance(error, NeedsJavaScriptError):
             self._setbacks += 1
             self._last_setback = error
 

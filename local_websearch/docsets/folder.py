@@ -27,7 +27,7 @@ _LARGEST_STUB = 5000
 
 class Folder:
     def __init__(self, path: Path, base_url: str, workers: Workers) -> None:
-        self._path, self._workers = path, workers
+        self._path, self._workers = Path(os.path.realpath(path)), workers
         self._is_public = bool(base_url)
         # What each file's URL starts with.
         self.root = base_url or path.as_uri().removesuffix("/") + "/"

@@ -120,7 +120,7 @@ class Manners:
     def _take_turn(self, deadline: Deadline) -> None:
         while wait := self._try_turn(deadline):
             if wait > max(min(_LONGEST_WAIT, deadline.remaining()), _PUBLIC_INTERVAL):
-                message = f"{self._origin} asks for a pause of {duration(wait)}, by Retry-After or Crawl-delay."
+                message = f"{self._origin} asks for a pause of {duration(wait)}, by HTTP 429, 503 or Crawl-delay."
                 raise MustWait(message, retry_after=wait)
             deadline.sleep(wait, f"waiting for a turn at {self._origin}")
 

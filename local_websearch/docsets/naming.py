@@ -1,5 +1,6 @@
 """From what the user typed to a docset's source and name."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -63,7 +64,9 @@ def wanted_from(source: str, base_url: str | None) -> About:
         raise UsageError(f"{quoted(text, 300)} {problem}.")
     base = parse_url(base_url) if base_url else None
     folder = re.sub(r"index\.html?$", "", base.path).rstrip("/") if base else ""
-    return About(str(path.resolve()), f"{base.origin}{folder}/" if base else "")
+    # A link stays as it was named, since an upgrade points Homebrew's at another version's folder.
+    named = path.resolve() if ".." in path.parts else path.absolute()
+    return About(str(named), f"{base.origin}{folder}/" if base else "")
 
 
 def _default_name(wanted: About) -> str:
@@ -78,8 +81,8 @@ def _default_name(wanted: About) -> str:
 
 
 def is_same_source(first: About, second: About) -> bool:
-    if first.is_folder:
-        return first.source == second.source
+    if first.is_folder and second.is_folder:
+        return os.path.realpath(first.source) == os.path.realpath(second.source)
     return page_key(first.source).removesuffix("/") == page_key(second.source).removesuffix("/")
 
 

@@ -152,6 +152,11 @@ class Docset:
         query = "SELECT count() FROM pages WHERE key >= ?1 AND key < ?1 || char(127)"
         return int(self.connection.execute(query, (prefix,)).fetchone()[0])
 
+    def size(self) -> int:
+        """In bytes, with what a crawl still has in its log."""
+        query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+        return int(self.connection.execute(query).fetchone()[0])
+
     def page_times(self) -> dict[str, float]:
         """When each page was read or confirmed, by its key."""
         return dict(self.connection.execute("SELECT key, fetched_at FROM pages"))

@@ -184,6 +184,18 @@ def test_a_folder_s_url_finds_its_only_front_page(tmp_path):
     assert find_page("https://docs.example/v1/", load_config().settings)[0].document.title == "front"
 
 
+def test_an_update_follows_a_link_to_another_version_s_folder(tmp_path):
+    for version in ("1.0", "2.0"):
+        (tmp_path / version).mkdir()
+        (tmp_path / version / "a.html").write_text(page(f"version {version}" * int(version[0])))
+    Path("lib").symlink_to(tmp_path / "1.0")
+    assert add("lib", None).name == "lib"
+    assert add(tmp_path / "1.0", None).name == "lib"
+    Path("lib").unlink()
+    Path("lib").symlink_to(tmp_path / "2.0")
+    assert update("lib").changes["changed"] == 1
+
+
 def test_a_folder_is_updated_by_its_files(tmp_path):
     for name in "abc":
         (tmp_path / "workspace" / f"{name}.html").write_text(page(name))
