@@ -17,6 +17,7 @@ from local_websearch.extract.pdf.lines import UNSPACED, Frame, Line, Page, Rule,
 from local_websearch.extract.pdf.listings import adopt_line_numbers
 from local_websearch.extract.pdf.prose import continues
 from local_websearch.extract.pdf.tables import aligned_tables, borders_of, last_row, ruled_tables
+from local_websearch.extract.pdf.underscores import with_underscores
 from local_websearch.programs.pdf import Pdf, PdfPage
 
 # TeX's older fonts draw an accent and its letter apart.
@@ -65,9 +66,8 @@ def _page(page: PdfPage, fixed: dict[int, bool]) -> Page:
         runs.append(Run(text, left, right, baseline, size, is_fixed, bold[font], follows_space, order))
     _adopt_symbols(runs, [run[5] for run in page.runs])
     aside = [_TO_MEND.sub(_mended, line).replace("\ufffe", "-").strip() for line in page.aside if line.strip()]
-    return Page(
-        page.number, Rule(*page.box), lines_of(runs), [Rule(*rule) for rule in page.rules], aside, page.is_damaged
-    )
+    runs, rules = with_underscores(runs, [Rule(*rule) for rule in page.rules])
+    return Page(page.number, Rule(*page.box), lines_of(runs), rules, aside, page.is_damaged)
 
 
 def _body_type(pages: Sequence[Page]) -> Type:

@@ -28,6 +28,8 @@ from local_websearch.text import one_line
 
 # Stands before the first word of a page inside a block. Like the hyphen's U+FFFE, it is no character.
 _PAGE_TURN = "\uffff"
+# groff and TeX set the hyphens of flags and code as minus signs, with which they could be neither found nor run.
+_FLAG = re.compile(r"(?<![\w)−])−−?[A-Za-z][\w−]*")
 # What programs write when the author gave none.
 _NO_TITLE = re.compile(r"|untitled( document)?|\(anonymous\)|about:blank|\S+\.(dvi|indd)|Microsoft Word - .*", re.I)
 
@@ -73,7 +75,7 @@ def _turns(pages: Sequence[int]) -> list[str]:
 
 def _code(block: Block) -> tuple[str, Sequence[int]]:
     pages, texts = zip(*code_lines(block.lines), strict=True)
-    return code_block("\n".join(map(str.__add__, _turns(pages), texts))), pages
+    return code_block("\n".join(map(str.__add__, _turns(pages), texts)).replace("−", "-")), pages
 
 
 def _table(block: Block, joiner: Joiner) -> tuple[str, Sequence[int]]:
@@ -147,5 +149,6 @@ def write(layout: Layout, title: str) -> Document:
         writing.writer.cover(kind, start, end)
     opening = (block.title for block in layout.blocks[:3] if block.page == 1 and block.level == 1)
     document = writing.writer.document(next(opening, "") if _NO_TITLE.fullmatch(title.strip()) else title)
+    document.content = _FLAG.sub(lambda flag: flag[0].replace("−", "-"), document.content)
     document.left_out = "\n".join(dict.fromkeys(line for page in layout.pages for line in page.furniture))
     return document

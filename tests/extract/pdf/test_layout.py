@@ -2,8 +2,11 @@ import textwrap
 
 import pytest
 
-from local_websearch.extract.document import Markup
-from tests.extract.pdf.drawn import STORY, document, grid, lines, markdown, paragraph, rule, text
+from local_websearch.deadline import Deadline
+from local_websearch.extract.body import Body
+from local_websearch.extract.document import ExtractOptions, Markup
+from local_websearch.extract.readers import read
+from tests.extract.pdf.drawn import STORY, document, grid, lines, markdown, paragraph, pdf, rule, text
 
 CODE = ["def berth(ship):", "    # rm -rf build", "    if ship.length  > 90:", "        return 'outer'", "", "    pass"]
 FEES = [("Ship", "Berth", "Fee"), ("Ada", "North quay", "12.50"), ("Bo", "", "7"), ("Cy | Di", "Outer", "100")]
@@ -25,6 +28,28 @@ def fenced(code):
 
 def test_code_keeps_its_spaces_and_blank_lines():
     assert markdown(paragraph(100) + lines(90, 150, CODE, "fixed")) == f"{STORY}\n\n{fenced(CODE)}"
+
+
+def bar(left, width=3):
+    return [f"{left} 650 {width} 0.4 re f"]
+
+
+def test_a_short_rule_between_words_is_an_underscore():
+    assert markdown(text(72, 150, "a max") + bar(100) + text(103.2, 150, "fee")) == "a max_fee"
+
+
+def test_underscores_may_lead_a_word():
+    assert markdown(bar(72) + bar(75.6) + text(79, 150, "fee")) == "__fee"
+
+
+def test_an_underline_is_no_underscore():
+    assert markdown(text(72, 150, "fee") + bar(75, 5)) == "fee"
+
+
+def test_a_flag_set_with_minus_signs_can_be_run():
+    glyphs = b"/Encoding << /Differences [126 /minus] >>"
+    data = pdf(text(72, 150, "Use ~~dry~run at ~5.")).replace(b"/Encoding /WinAnsiEncoding", glyphs)
+    assert read(Body(data), ExtractOptions(), None, Deadline(60)).content.endswith("Use --dry-run at −5.")
 
 
 def test_indentation_is_measured_where_no_spaces_are_drawn():
