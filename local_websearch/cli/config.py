@@ -109,7 +109,7 @@ def _site_named(written: str) -> str | None:
         return None
     if url.target != "/":
         raise UsageError(f"A key goes to a whole host, not to a path. If that is right, name {url.authority} alone.")
-    if url.host == "github.com":
+    if url.host.removeprefix("www.") == "github.com":
         return GITHUB
     return url.host_and_port if re.search(r":\d+/?\s*$", written) else url.authority
 

@@ -10,7 +10,7 @@ from local_websearch.extract.data import json_fault, unparsed
 from local_websearch.extract.document import Document
 from local_websearch.extract.markup import Writer, code_block, verbatim
 from local_websearch.extract.readers import Job
-from local_websearch.extract.text import decode, markdown_document
+from local_websearch.extract.text import decode, markdown_part
 from local_websearch.text import one_line
 
 _OUTPUT_LINES, _OUTPUT_CHARS = 20, 1000
@@ -94,7 +94,7 @@ def read_notebook(job: Job) -> Document:
     for cell in notebook.cells:
         if source := cell.source.rstrip().lstrip("\n"):
             if cell.cell_type == "markdown":
-                writer.include(markdown_document(source))
+                writer.include(markdown_part(source))
             else:
                 writer.write(code_block(source, language if cell.cell_type == "code" else ""))
         left_out.append(_write_outputs(cell.outputs, writer))

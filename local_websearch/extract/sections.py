@@ -7,7 +7,7 @@ from local_websearch.extract.body import Body
 from local_websearch.extract.document import Document
 from local_websearch.extract.markup import Writer, code_block, heading, prose, verbatim
 from local_websearch.extract.readers import Job
-from local_websearch.extract.text import markdown_document
+from local_websearch.extract.text import markdown_part
 from local_websearch.text import one_line
 
 
@@ -33,7 +33,7 @@ def _write(section: Section, writer: Writer, url: str) -> None:
 
         writer.include(read_fragment(text, url), below)
     elif section.language == "markdown":
-        writer.include(markdown_document(text.rstrip()), below)
+        writer.include(markdown_part(text), below)
     else:
         writer.write(code_block(text, "diff") if section.language == "diff" else prose(text))
 

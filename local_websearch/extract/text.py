@@ -2,11 +2,16 @@
 
 import codecs
 import re
+from bisect import bisect_right
 from contextlib import suppress
+from operator import attrgetter
 
-from local_websearch.extract.document import Document
+from local_websearch.extract.document import Document, Markup
 from local_websearch.extract.readers import Job
 from local_websearch.extract.scanner import scan
+
+# Indented, it is code. The repeat stops at the next opening, which keeps a text of unclosed ones linear.
+_COMMENT = re.compile(r"(?<! {4})(?<!\t)<!--(?:(?!<!--|-->).)*+-->", re.S)
 
 
 def decode(body: bytes, charset: str | None) -> str:
@@ -31,6 +36,29 @@ def markdown_document(text: str, title: str = "") -> Document:
     document = Document(text, spans=scan(text))
     declared = re.search(r"""^title: *["']?(.+?)["']?\r?$""", text[:2000], re.MULTILINE)
     document.title = title or (declared[1] if declared else document.top_heading())
+    return document
+
+
+def without_comments(markdown: str) -> str:
+    """A site doesn't show them. They are mostly a template's instructions, and can be a stranger's."""
+    if "<!--" not in markdown:
+        return markdown
+    code = [span for span in scan(markdown) if span.kind in (Markup.CODE, Markup.CODE_BLOCK)]
+
+    def kept(comment: re.Match[str]) -> str:
+        place = bisect_right(code, comment.start(), key=attrgetter("start"))
+        return comment[0] if place and comment.start() < code[place - 1].end else ""
+
+    return _COMMENT.sub(kept, markdown)
+
+
+def markdown_part(markdown: str) -> Document:
+    """For a post or a cell, which others follow: a fence that it left open is closed."""
+    document = markdown_document(text := without_comments(markdown).rstrip().lstrip("\n"))
+    for span in document.spans:
+        if span.kind is Markup.CODE_BLOCK and span.inner_end == len(text):
+            fence = re.findall(r"`{3,}|~{3,}", text[span.start : span.inner_start])[0]
+            return markdown_document(f"{text}\n{fence}")
     return document
 
 

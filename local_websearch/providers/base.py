@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 PERIOD_DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 _FULL_PAGE = 10
+_SITE_OPERATOR = re.compile(r'(?<!\S)site:(?:https?://)?([\w-]+(?:\.[\w-]+)+)(/[^\s"*]*)?(?: +|$)', re.I)
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,14 @@ class Query:
     @property
     def text_with_sites(self) -> str:
         return " ".join([self.text, " OR ".join(f"site:{site}" for site in self.sites)]).strip()
+
+    def with_typed_site(self) -> "Query":
+        """One `site:HOST` among the words is the site option, which more providers know than the operator."""
+        typed = list(_SITE_OPERATOR.finditer(self.text))
+        if self.sites or len(typed) != 1 or not (words := _SITE_OPERATOR.sub("", self.text).strip()):
+            return self
+        site = typed[0][1].lower() + (typed[0][2] or "").rstrip("/")
+        return self if " OR " in self.text else replace(self, text=words, sites=(site,), given=self.given | {"site"})
 
     def unmet_by_one_page(self, hits: int) -> set[str]:
         """Engines that are read from their result page give one page of about ten."""

@@ -30,10 +30,13 @@ class _Item(Shape):
     stargazers_count: int = 0
 
     def hit(self) -> Hit:
+        from local_websearch.extract.text import without_comments
+
         title = (
             f"{self.full_name} ({self.stargazers_count} stars)" if self.full_name else f"{self.title} ({self.state})"
         )
-        return Hit(title, self.html_url, self.description or self.body or "", (self.updated_at or "")[:10] or None)
+        snippet = self.description or without_comments(self.body or "")
+        return Hit(title, self.html_url, snippet, (self.updated_at or "")[:10] or None)
 
 
 class _Found(Shape):

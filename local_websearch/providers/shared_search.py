@@ -54,6 +54,7 @@ def search(
     option_names: Mapping[str, str] | None = None,
 ) -> Found:
     """`option_names` are the caller's own, for the notice about options that were not honoured."""
+    query = query.with_typed_site()
     chain = candidates(query, provider, config)
     services = [service_for(member, config, caller) for member in chain]
     # The saved notices speak of keys and where they were found, so a changed key must not be served them.

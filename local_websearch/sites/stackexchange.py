@@ -1,8 +1,11 @@
-"""Stack Exchange: a question and every answer, each with its score and its comments."""
+"""Stack Exchange: a question and every answer, each with its date, its score and its comments."""
 
 import html
 import re
 from collections import defaultdict
+from datetime import UTC, datetime
+
+from pydantic import Field
 
 from local_websearch.errors import HttpError, WebToolError
 from local_websearch.extract.body import Body
@@ -30,14 +33,15 @@ class _Item(Shape):
     answer_count: int | None = None
     answer_id: int = 0
     is_accepted: bool = False
+    creation_date: int = Field(default=0, ge=0, le=1 << 33)
     # Of a comment.
     comment_id: int = 0
     post_id: int = 0
-    creation_date: int = 0
 
     @property
     def byline(self) -> str:
-        return f"{html.unescape((self.owner or _Owner()).display_name)}, score {self.score}"
+        date = f", {datetime.fromtimestamp(self.creation_date, UTC):%Y-%m}" if self.creation_date else ""
+        return f"{html.unescape((self.owner or _Owner()).display_name)}, score {self.score}{date}"
 
     def list_item(self) -> str:
         anchor = f"comment{self.comment_id}_{self.post_id}"

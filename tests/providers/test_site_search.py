@@ -1,5 +1,6 @@
 import pytest
 
+from local_websearch.providers.base import Query
 from tests.support.product import failure, tool
 from tests.support.servers import Reply
 
@@ -7,7 +8,7 @@ ISSUE = {
     "html_url": "https://github.com/ann/docks/issues/7",
     "title": "Crane stalls",
     "state": "open",
-    "body": "It stops.",
+    "body": "<!-- Say what broke. -->\nIt stops.",
 }
 REPOSITORY = {"html_url": "https://github.com/ann/docks", "full_name": "ann/docks", "stargazers_count": 4}
 QUESTION = {"title": "Why &quot;a&quot;?", "link": "https://superuser.com/q/5", "score": 9, "is_answered": True}
@@ -42,6 +43,22 @@ def test_github_answers_when_the_engine_blocks(api):
 def test_a_path_narrows_githubs_search(api, query, site_, asked):
     tool("web_search", query=query, site=site_, provider="github")
     assert [request.query["q"] for request in api.requests] == asked
+
+
+def test_a_snippet_has_no_comment_of_a_template(api):
+    (hit,) = tool("web_search", query="crane", site="github.com/ann/docks").details["results"]
+    assert hit["snippet"] == "It stops."
+
+
+@pytest.mark.parametrize("query", ["site:superuser.com a b", "a site:https://SuperUser.com/ b"])
+def test_a_site_among_the_words_is_the_option(api, query):
+    tool("web_search", query=query)
+    assert api.requests[0].query.items() >= {"site": "superuser.com", "q": "a b"}.items()
+
+
+@pytest.mark.parametrize("text", ["a -site:b.example", "a site:b.example OR site:c.example", "site:b.example"])
+def test_other_uses_of_the_operator_are_left_to_the_engine(text):
+    assert Query(text).with_typed_site() == Query(text)
 
 
 def test_stack_exchange_answers_for_its_own_site(api):

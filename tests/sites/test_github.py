@@ -46,6 +46,22 @@ def test_a_repository_is_its_readme_even_after_a_rename(api):
     assert api.requests[-1].headers["Accept"] == "application/vnd.github.raw+json"
 
 
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("<!-- Say what broke.\r\n```\r\n-->\r\n\r\nIt stops.", "It stops."),
+        ("Type `<!-- a -->` there.", "Type `<!-- a -->` there."),
+        ("```\n<!-- a -->\n```", "```\n<!-- a -->\n```"),
+        ("Type:\n\n    <!-- a -->", "Type:\n\n    <!-- a -->"),
+        ("````sh\nmake", "````sh\nmake\n````"),
+        ("```", "```\n```"),
+    ],
+)
+def test_a_post_has_no_hidden_comment_and_no_open_fence(api, body, shown):
+    api.add(f"{API}/issues/7", Reply(ISSUE | {"comments": 0, "body": body}))
+    assert fetch(f"{REPOSITORY}/issues/7").content.partition("open\n\n")[2] == shown
+
+
 def test_an_issue_has_every_comment_with_its_author(api):
     def comments(request):
         if request.query["page"] == "1":

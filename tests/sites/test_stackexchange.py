@@ -94,12 +94,16 @@ def thread(api):
 
 
 def test_comments_follow_their_post_in_the_order_written(thread):
-    remarks = [comment(7, 20, "Use <code>b()</code> now."), comment(5, 30, "Which version?"), comment(7, 10, "Old.")]
+    remarks = [
+        comment(7, 1_700_000_000, "Use <code>b()</code> now."),
+        comment(5, 30, "Which version?"),
+        comment(7, 10, "Old."),
+    ]
     thread.add("/2.3/posts/5;7;8/comments", wrapper(remarks))
     assert fetch(URL).content.split("```\n\n")[1].split("\n\n") == [
-        "- Comment by A <b>, score 3: Which version?",
+        "- Comment by A <b>, score 3, 1970-01: Which version?",
         *("## Answer by unknown, score 193", "Reply 7."),
-        "- Comment by A <b>, score 3: Old.\n- Comment by A <b>, score 3: Use `b()` now.",
+        "- Comment by A <b>, score 3, 1970-01: Old.\n- Comment by A <b>, score 3, 2023-11: Use `b()` now.",
         *("## Answer by unknown, score 192", "Reply 8."),
     ]
 
