@@ -22,6 +22,7 @@ from local_websearch.text import quoted
 
 # Not plain text, which in a manual's folder is the source of the HTML, a licence or a package's changelog.
 _DOCUMENT = re.compile(r"\.(x?html?|md|mdx|markdown|pdf|docx|odt|epub|ipynb)(\.gz)?$", re.IGNORECASE)
+_VERSION = re.compile(r"(?<!\d)\d+(?:\.\d+)+(?:_\d+)?")
 _LARGEST_STUB = 5000
 
 
@@ -35,6 +36,14 @@ class Folder:
 
     def check_alive(self, last: WebToolError, deadline: Deadline) -> None:
         self.check_readable()
+
+    def check_leads_to(self, named: str) -> None:
+        """Or to another version of it. A cloned repository could replace its folder with a link to the user's files."""
+        if _VERSION.sub("0.0", str(self._path)) != _VERSION.sub("0.0", named):
+            raise RefusedError(
+                f"The folder now leads to {quoted(str(self._path), 300)}. "
+                "To read that, remove the docset and add it again."
+            )
 
     def check_readable(self) -> None:
         try:

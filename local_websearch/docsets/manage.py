@@ -58,6 +58,7 @@ def _begin_folder(docset: Docset, workers: Workers) -> Crawl:
     about = docset.about
     folder, frontier = Folder(Path(about.source), about.base_url, workers), Frontier(docset, None)
     folder.check_readable()
+    folder.check_leads_to(about.real_folder or about.source)
     workers.warm_up()
     about.root = folder.root
     with docset.changing():

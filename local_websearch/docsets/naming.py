@@ -66,7 +66,7 @@ def wanted_from(source: str, base_url: str | None) -> About:
     folder = re.sub(r"index\.html?$", "", base.path).rstrip("/") if base else ""
     # A link stays as it was named, since an upgrade points Homebrew's at another version's folder.
     named = path.resolve() if ".." in path.parts else path.absolute()
-    return About(str(named), f"{base.origin}{folder}/" if base else "")
+    return About(str(named), f"{base.origin}{folder}/" if base else "", real_folder=str(path.resolve()))
 
 
 def _default_name(wanted: About) -> str:

@@ -52,6 +52,8 @@ class About:
     # The release that read the pages.
     release: str = ""
     is_reindexing: bool = False
+    # Where a folder's path led when the user named it.
+    real_folder: str = ""
 
     @property
     def is_folder(self) -> bool:

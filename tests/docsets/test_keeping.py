@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from local_websearch.errors import RefusedError
 from local_websearch.settings.load import load_config
 from local_websearch.store import index
 from local_websearch.store.docsets import docs_folder, docset_path, find_page
@@ -194,6 +195,17 @@ def test_an_update_follows_a_link_to_another_version_s_folder(tmp_path):
     Path("lib").unlink()
     Path("lib").symlink_to(tmp_path / "2.0")
     assert update("lib").changes["changed"] == 1
+
+
+def test_an_update_refuses_a_folder_that_became_a_link_to_another(tmp_path):
+    for folder in (Path("docs"), tmp_path / "private"):
+        folder.mkdir()
+        (folder / "a.html").write_text(page(folder.name))
+    add("docs", "lib")
+    Path("docs").rename("old")
+    Path("docs").symlink_to(tmp_path / "private")
+    with pytest.raises(RefusedError, match="now leads to"):
+        update("lib")
 
 
 def test_a_folder_is_updated_by_its_files(tmp_path):
