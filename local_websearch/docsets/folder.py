@@ -58,7 +58,7 @@ class Folder:
         address = quote(os.fsencode(path.relative_to(self._path)), safe="/:@!$&'()*+,;=")
         rest = f"/{address}".removesuffix(".gz")
         # Of two files with one text, the earlier is kept.
-        is_alias = path.is_symlink() or path.suffix == ".gz"
+        is_alias = path.is_symlink() or path.suffix == ".gz" or path.name in ("index.htm", "index.xhtml")
         rank = max(traps.rank_of(rest), traps.Rank.QUERY if is_alias else traps.Rank.PAGE)
         reason = traps.reason_to_skip(rest)
         return Target(page_key(self._url(address)), address, rank), reason if reason and reason != "trap" else ""
