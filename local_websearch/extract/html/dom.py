@@ -45,6 +45,10 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
+def unspaced(text: str) -> str:
+    return "".join(text.split())
+
+
 def words_of(text: str) -> list[str]:
     """The runs of `\\w`, in lower case. Splitting is several times faster than the pattern."""
     return text.encode().translate(_ASCII_WORDS).decode().split() if text.isascii() else _WORD.findall(text.lower())
@@ -74,15 +78,8 @@ def outermost(elements: Iterable[Element]) -> list[Element]:
     return found
 
 
-def is_amid_sentence(element: Element) -> bool:
-    """A picture there stands for a word or a formula."""
-    if isinstance(element.parent, Element) and element.parent.tag == "span" and len(element.parent) == 1:
-        element = element.parent
-    before, after = element.previous_sibling, element.next_sibling
-    if not isinstance(before, Text) or not isinstance(after, Text):
-        return False
-    following = after.data.lstrip()[:1]
-    return before.data.rstrip()[-1:].isalpha() and (following.islower() or following in (",", "."))
+def has_loose_text(nodes: Iterable[Node | None]) -> bool:
+    return any(isinstance(node, Text) and node.data.strip() for node in nodes)
 
 
 def link_share(element: Element) -> float:

@@ -32,8 +32,10 @@ def with_underscores(runs: list[Run], rules: Sequence[Rule]) -> tuple[list[Run],
     found: dict[Rule, Run] = {}
     # From the left and then from the right, since one may touch only another, as in `__init__`.
     for rule in paced([*short, *reversed(short)]):
+        if rule in found:
+            continue
         row = [run for step in (-1, 0, 1) for run in rows[round(rule.bottom) + step]]
-        if rule not in found and (underscore := _as_run(rule, row)):
+        if underscore := _as_run(rule, row):
             found[rule] = underscore
             rows[round(underscore.baseline)].append(underscore)
     return [*runs, *found.values()], [rule for rule in rules if rule not in found]

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from turbohtml import Element, Text
 
 from local_websearch.deadline import checkpoint, paced
-from local_websearch.extract.html.dom import class_of, new, outermost, parents
+from local_websearch.extract.html.dom import class_of, has_loose_text, new, outermost, parents, unspaced
 
 LANGUAGE_ATTRIBUTE = "data-language"
 _LINE_NAME = re.compile(r"(?:^|\s)(?:line|code-line|token-line|ec-line|cm-line|CodeLine\S*)(?:$|\s)")
@@ -60,12 +60,12 @@ def open_code_fields(body: Element) -> None:
 
 def _is_drawn_beside(field: Element, text: str) -> bool:
     """Highlighters and editors keep a plain copy of what they show."""
-    line = "".join(max(text.splitlines()[:5], key=len).split())
+    line = unspaced(max(text.splitlines()[:5], key=len))
     for holder in (field, *islice(parents(field), 2)):
         for sibling in (*islice(holder.previous_siblings, 4), *islice(holder.next_siblings, 4)):
             is_code = isinstance(sibling, Element) and (sibling.matches(_DRAWN) or sibling.select_one(_DRAWN))
-            if is_code and not sibling.select_one("p") and line in "".join(sibling.text.split()):
-                drawn, own = (len("".join(each.split())) for each in (sibling.text, text))
+            if is_code and not sibling.select_one("p") and line in unspaced(sibling.text):
+                drawn, own = (len(unspaced(each)) for each in (sibling.text, text))
                 if drawn >= own and (holder == field or field.attr("readonly") is not None):
                     return True
     return False
@@ -117,7 +117,7 @@ def _is_block_of_code(code: Element) -> bool:
 
 def _stands_alone(code: Element) -> bool:
     beside = (code.previous_sibling, code.next_sibling)
-    return not any(isinstance(node, Text) and node.data.strip() for node in beside)
+    return not has_loose_text(beside)
 
 
 def code_text(pre: Element) -> str:

@@ -36,7 +36,7 @@ def write_signs(pre: Element) -> None:
     signs = {element: sign for element in paced(suspects) if (sign := _sign_of(element))}
     weak = {line: sign for line in paced(suspects) if (sign := _weak_sign_of(line))}
     # Where some lines say it twice, the others only name the side that they are on.
-    weak = {line: sign for line, sign in weak.items() if _TWICE.search(class_of(line)[:500])} or weak
+    weak = {line: sign for line, sign in weak.items() if _TWICE.search(class_of(line))} or weak
     if len(set(weak.values())) > 1:
         signs = weak | signs
     signed = {element: signs[element] for element in outermost(filter(signs.__contains__, suspects))}

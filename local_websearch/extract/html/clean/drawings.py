@@ -8,7 +8,7 @@ from turbohtml import Element, Text
 
 from local_websearch.deadline import paced
 from local_websearch.extract.html.clean.hidden import FOR_SCREEN_READERS
-from local_websearch.extract.html.dom import class_of, is_amid_sentence, new, outermost, small_number, squeeze
+from local_websearch.extract.html.dom import class_of, new, outermost, small_number, squeeze, unspaced
 
 _CELLS = "td, th, [role=cell], [role=gridcell]"
 _LIGATURES = '.material-icons, [class*="material-symbols"], mat-icon'
@@ -59,7 +59,7 @@ def _is_drawn(element: Element) -> bool:
     if _BLANK.fullmatch(element.text) or element.matches(_NOT_SHOWN):
         return True
     unseen = "".join(part.text for part in outermost(element.select(_NOT_SHOWN)))
-    return bool(unseen) and "".join(element.text.split()) == "".join(unseen.split())
+    return bool(unseen) and unspaced(element.text) == unspaced(unseen)
 
 
 class _Icons:
@@ -140,8 +140,19 @@ def describe_drawings(body: Element) -> None:
                 {name: value for name in ("id", "style", "hidden") if (value := drawing.attr(name)) is not None}
             )
             drawing.replace_with(placeholder)
-        elif label and is_amid_sentence(drawing):
+        elif label and _is_amid_sentence(drawing):
             drawing.replace_with(Text(f"[{label[:_LONGEST_LABEL]}]"))
+
+
+def _is_amid_sentence(element: Element) -> bool:
+    """A picture there stands for a word or a formula."""
+    if isinstance(element.parent, Element) and element.parent.tag == "span" and len(element.parent) == 1:
+        element = element.parent
+    before, after = element.previous_sibling, element.next_sibling
+    if not isinstance(before, Text) or not isinstance(after, Text):
+        return False
+    following = after.data.lstrip()[:1]
+    return before.data.rstrip()[-1:].isalpha() and (following.islower() or following in (",", "."))
 
 
 def _is_picture(drawing: Element) -> bool:

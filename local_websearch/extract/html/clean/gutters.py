@@ -17,7 +17,7 @@ _GUTTER_NAME = re.compile(
     r"|select-none",
     re.I,
 )
-_NUMBERS = re.compile(r"[\d\s]*")
+NUMBERS = re.compile(r"[\d\s]*")
 _LINE_NUMBER = re.compile(r"\s*(\d{1,7})[.:|]?\s*\|?\s*")
 # What highlighters call a number in the code itself.
 _LITERAL_NAME = re.compile(
@@ -36,7 +36,7 @@ def drop_gutters(pre: Element) -> None:
         _drop_separators(gutters)
         for gutter in gutters:
             _empty(gutter)
-    named = [each for each in paced(suspects) if is_gutter_name(class_of(each)) and _NUMBERS.fullmatch(each.text)]
+    named = [each for each in paced(suspects) if is_gutter_name(class_of(each)) and NUMBERS.fullmatch(each.text)]
     _drop_separators([gutter for gutter in named if gutter.text])
     for gutter in named:
         _empty(gutter)
@@ -47,8 +47,9 @@ def _drop_separators(numbers: list[Element]) -> None:
     texts = [text for number in paced(numbers) if isinstance(text := number.next_sibling, Text)]
     spaced = [text for text in texts if text.data[:1] in (" ", "\xa0")]
     is_on_all = len(spaced) + sum(text.data[:1] == "\n" for text in texts) == len(numbers)
-    for text in spaced if is_on_all and any(text.data[1:2] not in (" ", "\xa0") for text in spaced) else ():
-        text.data = text.data[1:]
+    if is_on_all and any(text.data[1:2] not in (" ", "\xa0") for text in spaced):
+        for text in spaced:
+            text.data = text.data[1:]
 
 
 def _empty(gutter: Element) -> None:
@@ -121,20 +122,23 @@ def _leading_column(pre: Element) -> list[Element]:
             break
         if (count := _lines_counted_by(column)) and abs(code_text(pre).count("\n") + 1 - 2 * count) <= max(2, count):
             rest = pre.text.replace(column.text, "", 1)
-            if rest.strip() and not _NUMBERS.fullmatch(rest):
+            if rest.strip() and not NUMBERS.fullmatch(rest):
                 return [column]
     return []
 
 
 def _drop_column_beside(pre: Element) -> None:
     for code in (pre, *islice(parents(pre), 2)):
-        for column in (*islice(code.previous_siblings, 2), *islice(code.next_siblings, 2)):
+        if len(code.parent or code) >= 12:
+            continue
+        after = list(islice(code.next_siblings, 2))
+        for column in (*islice(code.previous_siblings, 2), *after):
             if not isinstance(column, Element) or not next(column.stripped_strings, "")[:1].isdecimal():
                 continue
             # Numbers after the code may be its output.
-            if column in islice(code.next_siblings, 2) and not column.matches("[aria-hidden=true], [class*=number i]"):
+            if column in after and not column.matches("[aria-hidden=true], [class*=number i]"):
                 continue
-            count = _lines_counted_by(column) if len(code.parent or code) < 12 else 0
+            count = _lines_counted_by(column)
             if count and count - code_text(pre).count("\n") - 1 in (0, 1):
                 _empty(column)
                 return

@@ -18,6 +18,7 @@ from local_websearch.extract.html.dom import (
     outermost,
     parents,
     squeeze,
+    unspaced,
 )
 
 _CONTROLS = (
@@ -87,7 +88,7 @@ def restore_tables(body: Element) -> None:
     for table in paced(body.select("div:is([role=table], [role=grid])")):
         rows = table.select(":scope > [role=row], :scope > [role=rowgroup] > [role=row]")
         cells = [cell for row in paced(rows) for cell in child_elements(row) if cell.attr("role") in _TABLE_PARTS]
-        if "".join(table.text.split()) == "".join("".join(cell.text for cell in cells).split()):
+        if unspaced(table.text) == unspaced("".join(cell.text for cell in cells)):
             for part in paced([*cells, *rows, *table.select(":scope > [role=rowgroup]"), table]):
                 part.tag = _TABLE_PARTS[part.attr("role") or ""]
 

@@ -6,7 +6,7 @@ from itertools import islice
 from turbohtml import Element, Node, Text
 
 from local_websearch.deadline import checkpoint, paced
-from local_websearch.extract.html.dom import child_elements, class_of, outermost
+from local_websearch.extract.html.dom import child_elements, class_of, has_loose_text, outermost
 
 _NAMED = (
     ":is(span, small, em, i, abbr, dfn, code, sup, div)[class]"
@@ -77,7 +77,7 @@ def _is_popup(element: Element) -> bool:
         return False
     if _is_named(parent):
         return not all(map(_may_pop_up, beside)) or not any(node.text.strip() for node in element.next_siblings)
-    has_word = any(isinstance(node, Text) and node.data.strip() for node in element)
+    has_word = has_loose_text(element)
     if any(_is_named(part) and part.text for part in child_elements(element)) and (
         has_word or not _PART_NAME.search(name)
     ):

@@ -8,8 +8,8 @@ from itertools import islice
 from turbohtml import Element, Text
 
 from local_websearch.deadline import paced
-from local_websearch.extract.html.clean.gutters import count_up, is_gutter_name
-from local_websearch.extract.html.dom import child_elements, class_of, new, outermost
+from local_websearch.extract.html.clean.gutters import NUMBERS, count_up, is_gutter_name
+from local_websearch.extract.html.dom import child_elements, class_of, has_loose_text, new, outermost
 
 # CodeMirror 6 and 5, Monaco, Ace and SyntaxHighlighter 1: the lines, and the whole with its margins and rulers.
 _EDITORS_LINES = ".cm-content, .CodeMirror-code, .view-lines, .ace_text-layer, .dp-highlighter > ol"
@@ -19,7 +19,6 @@ _LISTING_NAME = re.compile(r"(?<![a-z])(?:code|diff|mono)(?![a-z])|Code|Diff(?![
 _ROW_NAME = re.compile(r"(?<![a-z])line(?![a-z]|-clamp|-height)|Line(?![a-z])")
 _DRAWN_AS_ROW = re.compile(r"(?:^|\s|display:)(?:block|flex|table-row)(?:$|[\s;])")
 _TOP = re.compile(r"(?<![\w-])top:\s*(\d{1,9})")
-_NUMBERS = re.compile(r"[\d\s]*")
 _CODE_CELLS = "td.blob-code, td.code, td.hljs-ln-code, td.crayon-code, td.urvanov-syntax-highlighter-code"
 _CODE_TABLE_NAME = re.compile(r"code|highlight|source|diff|syntax", re.I)
 _DIFF_SIGNS = ("", "+", "-", "−")
@@ -47,10 +46,11 @@ def restore_lines(pre: Element) -> None:
     holder = pre
     while len(rows := child_elements(holder)) == 1:
         holder = rows[0]
-    if rows and not _has_loose_text(holder):
+    if rows and not has_loose_text(holder):
         are_stacked = all(_DRAWN_AS_ROW.search(f"{class_of(row)} {row.attr('style', '')}") for row in paced(rows))
-        for row in rows if are_stacked or _are_numbered(rows) else ():
-            row.tag = "div"
+        if are_stacked or _are_numbered(rows):
+            for row in rows:
+                row.tag = "div"
 
 
 def _strip_editor(lines: Element, editor: Element | None) -> None:
@@ -70,7 +70,7 @@ def _is_listing(box: Element) -> bool:
     if len(box) < 2 or not (box.tag == "td" or _LISTING_NAME.search(class_of(box))):
         return False
     rows = child_elements(box)
-    if len(rows) < 2 or any(row.tag != "div" for row in rows) or _has_loose_text(box):
+    if len(rows) < 2 or any(row.tag != "div" for row in rows) or has_loose_text(box):
         return False
     are_lines = box.tag == "td" or all(_ROW_NAME.search(class_of(row)) for row in rows) or _are_numbered(rows)
     return are_lines and not box.select_one("p, h1, h2, h3, h4, ul, table, img") and not box.closest("pre")
@@ -78,10 +78,6 @@ def _is_listing(box: Element) -> bool:
 
 def _are_numbered(rows: list[Element]) -> bool:
     return all(map(child_elements, rows)) and count_up([next(row.stripped_strings, "") for row in paced(rows)])
-
-
-def _has_loose_text(element: Element) -> bool:
-    return any(isinstance(node, Text) and node.data.strip() for node in element)
 
 
 def _drop_source_breaks(box: Element) -> None:
@@ -118,7 +114,7 @@ def _is_listing_table(table: Element) -> bool:
 
 
 def _is_margin(cell: Element) -> bool:
-    return _NUMBERS.fullmatch(cell.text) is not None or cell.text.strip() in (*_DIFF_SIGNS, "...")
+    return NUMBERS.fullmatch(cell.text) is not None or cell.text.strip() in (*_DIFF_SIGNS, "...")
 
 
 def _unwrap(table: Element) -> None:
