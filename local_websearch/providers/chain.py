@@ -95,7 +95,8 @@ def _ask(provider: Provider, query: Query, config: Config, deadline: Deadline) -
     service = service_for(provider, config, deadline)
     with turn(provider, service, query.source):
         answer = provider.search(query, service)
-    hits = cleaned(answer.hits, query.max_results, long_snippets=query.mode == "context" or query.extra_snippets)
+    long_snippets = query.mode == "context" or query.extra_snippets
+    hits = cleaned(answer.hits, query.max_results, long_snippets=long_snippets, is_local=provider.is_local)
     if answer.hits and not hits:
         raise service.changed("no result has a web link")
     found = Found(

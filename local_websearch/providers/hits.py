@@ -23,11 +23,11 @@ def _identity(hit: Hit) -> str:
     return f"{host.lower().removeprefix('www.')}/{re.sub(r'#(?![/!]).*', '', path).rstrip('/')}"
 
 
-def cleaned(hits: list[Hit], limit: int, *, long_snippets: bool = False) -> list[Hit]:
-    """At most `limit` pages, and as many images."""
+def cleaned(hits: list[Hit], limit: int, *, long_snippets: bool = False, is_local: bool = False) -> list[Hit]:
+    """At most `limit` pages, and as many images. Only this machine's own search may cite a docset's file."""
     kept: dict[str, Hit] = {}
     for hit in hits:
-        if url := _web_link(hit.url):
+        if url := hit.url if is_local and hit.url.startswith("file://") else _web_link(hit.url):
             if long_snippets:
                 snippet = printable(hit.snippet[:_LONG_SNIPPET_CHARS]).strip()
             else:

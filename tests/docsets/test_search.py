@@ -148,6 +148,14 @@ def test_what_a_call_read_is_there_offline_until_the_cache_is_cleared(site, conf
     assert failure("docs_search", query="aardvark", docs=url).kind == "network"
 
 
+@pytest.mark.parametrize(("name", "field"), [("web_search", "results"), ("deep_search", "sources")])
+def test_offline_search_cites_a_folder_s_files(tmp_path, configure, name, field):
+    (file := tmp_path / "workspace" / "a.html").write_text(page("aardvark"))
+    add(".")
+    configure(offline=True)
+    assert [each["url"] for each in tool(name, query="aardvark").details[field]] == [file.as_uri()]
+
+
 def test_a_call_works_without_the_cache(site, configure):
     configure(cache=False)
     assert prose("aardvark") in search("aardvark", manual(site, "aardvark")).content
