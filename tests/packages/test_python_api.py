@@ -185,3 +185,8 @@ def test_a_compiled_class_has_its_stubs_members_and_the_docstrings_that_are_atta
         }
     )
     assert (found["kiln.Oven"].comment, found["kiln.Small.fire"].comment) == ("Bakes.", "Heats.")
+
+
+def test_a_member_that_only_the_stub_has_is_resolved_in_its_module():
+    found = api({"kiln.py": "class Oven: ...", "kiln.pyi": "class Oven:\n    def copy(self) -> Oven: ..."})
+    assert found["kiln.Oven.copy"].file == "/site/kiln.pyi"

@@ -30,7 +30,7 @@ def parse_go(text: str, file: str) -> Symbol:
 class _Parser(SourceFile):
     def parse_file(self) -> Symbol:
         package = Symbol("", self.file, kind="module")
-        if _IGNORED.search(self.data[:4000].decode(errors="replace")):
+        if _IGNORED.search(self.slice(0, 4000)):
             return package
         for item in items(self.parse()):
             node, comment = item.node, self._comment(item)

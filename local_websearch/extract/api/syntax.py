@@ -73,9 +73,9 @@ def comment_text(comments: Sequence[str]) -> str:
     return textwrap.dedent("\n".join(lines)).strip("\n")
 
 
-def shortened(text: str) -> str:
-    """For a variable, whose value may be a table of any size."""
-    return text if len(text) <= _MAX_VALUE_CHARS else text[:_MAX_VALUE_CHARS].rsplit("\n", 1)[0] + " …"
+def shortened(text: str, limit: int = _MAX_VALUE_CHARS) -> str:
+    """Cut at the end of a word. For a variable, whose value may be a table of any size."""
+    return text if len(text) <= limit else text[:limit].rsplit(maxsplit=1)[0] + " …"
 
 
 def outline(header: str, signatures: Sequence[str], *, always: Sequence[str] = (), end: str = "") -> str:
@@ -97,11 +97,16 @@ class SourceFile:
         # Reading in chunks lets other threads run, such as the one that waits for the deadline.
         return parser.parse(lambda offset, _: bytes(data[offset : offset + _CHUNK_BYTES])).root_node
 
+    def slice(self, start: int, end: int) -> str:
+        return self.data[start:end].decode(errors="replace")
+
     def text(self, node: Node | None, until: Node | None = None) -> str:
-        """Later lines lose the indentation of the first."""
         if not node:
             return ""
-        text = self.data[node.start_byte : until.start_byte if until else node.end_byte].decode(errors="replace")
+        return self.dedented(self.slice(node.start_byte, until.start_byte if until else node.end_byte), node)
+
+    def dedented(self, text: str, node: Node) -> str:
+        """For text that starts at the node. Its later lines lose the indentation of the first."""
         if "\n" in text:
             before = self.data[node.start_byte - node.start_point[1] : node.start_byte]
             text = text.replace("\n" + before[: len(before) - len(before.lstrip())].decode(), "\n")

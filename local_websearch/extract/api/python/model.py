@@ -37,6 +37,8 @@ class Import(NamedTuple):
 class Module:
     file: str
     docstring: str = ""
+    # The stub that was merged into it.
+    stub_file: str = ""
     # A name may be bound in several branches of an `if` or a `try`.
     bindings: dict[str, list[Definition | Import]] = field(default_factory=dict)
     star_imports: list[str] = field(default_factory=list)

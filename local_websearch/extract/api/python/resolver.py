@@ -27,8 +27,7 @@ class Resolver:
     def _register(self, name: str) -> Module | None:
         checkpoint()
         if module := self._load(name):
-            files = (each.file for bound in module.bindings.values() for each in bound if isinstance(each, Definition))
-            self.module_names |= dict.fromkeys({module.file, *files}, name)
+            self.module_names |= {module.file: name, module.stub_file: name}
         return module
 
     def is_package(self, name: str) -> bool:

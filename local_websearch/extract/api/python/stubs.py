@@ -31,6 +31,7 @@ def with_stub(source: Module, stub: Module) -> Module:
     return replace(
         source,
         docstring=source.docstring or stub.docstring,
+        stub_file=stub.file,
         bindings=bindings,
         star_imports=star_imports,
         all_names=all_names,
