@@ -190,3 +190,72 @@ def test_a_compiled_class_has_its_stubs_members_and_the_docstrings_that_are_atta
 def test_a_member_that_only_the_stub_has_is_resolved_in_its_module():
     found = api({"kiln.py": "class Oven: ...", "kiln.pyi": "class Oven:\n    def copy(self) -> Oven: ..."})
     assert found["kiln.Oven.copy"].file == "/site/kiln.pyi"
+
+
+def test_a_base_is_found_whichever_module_of_an_import_cycle_is_asked_first():
+    found = api(
+        {
+            "kiln/__init__.py": "from ._core import Oven\nfrom ._gas import Gas",
+            "kiln/__init__.pyi": "class Oven:\n    def fire(self) -> None: ...",
+            "kiln/_core.pyi": "from kiln import Oven",
+            "kiln/_gas.py": "from ._core import Oven\nclass Gas(Oven): ...",
+        }
+    )
+    assert found["kiln.Gas.fire"].name == "kiln.Oven.fire"
+
+
+def test_a_type_alias_has_the_members_of_its_value():
+    found = api({"kiln.pyi": "class Oven:\n    def fire(self): ...\nsmall: TypeAlias = Oven[int]"})
+    assert found["kiln.small.fire"].name == "kiln.Oven.fire"
+
+
+def test_a_docstring_that_is_attached_by_a_bare_name_is_for_its_package():
+    files = {"kiln/__init__.pyi": "fire: ufunc", "kiln/_docs.py": "add_newdoc_for_type('fire', '(x, /)', 'Heats.')"}
+    assert api(files)["kiln.fire"].comment == "Heats."
+
+
+def test_an_exported_name_without_source_has_the_statement_that_exports_it():
+    front = "from ._c import fire\n__all__ = ['fire', 'made', 'Lazy']"
+    computed = "__all__ = [each for each in dir() if each != 'hidden']"
+    found = api({"kiln/__init__.py": front, "kiln/oven.py": "class Lazy: ...", "kiln/other.py": computed})
+    assert {name: (each.signature, each.line) for name, each in found.items()} == {
+        "kiln.fire": ("from ._c import fire", 1),
+        "kiln.made": ('__all__ = [… "made" …]', 2),
+        "kiln.oven.Lazy": ("class Lazy", 1),
+    }
+
+
+def test_cython_gives_what_python_can_call_with_its_signatures_as_written():
+    source = '''
+        from libc.stdlib cimport free
+        cdef extern from "kiln.h":
+            int c_fire(char* name)
+        @cython.final
+        cdef int hidden(char* text) except -1:
+            """Not for Python."""
+            return <int>text[0]
+        cdef public class Oven(Base) [ type OvenType, object OvenObject ]:
+            """An oven (gas."""
+            cdef int heat
+            @property
+            def size(self):
+                # In litres: don't round (
+                cdef char* unit = <char*>"l"
+                return self.heat
+            cpdef list fire(self, bint glaze=True,
+                            str name="a:b") except *:
+                """Fires it."""
+        def cool(Oven oven not None): return &oven
+        LIMIT = 3
+    '''
+    found = api({"kiln.pyx": source})
+    assert {name: (each.signature, each.comment) for name, each in found.items()} == {
+        "kiln.Oven": ("cdef public class Oven(Base) [ type OvenType, object OvenObject ]", "An oven (gas."),
+        "kiln.Oven.size": ("@property\ndef size(self)", ""),
+        "kiln.Oven.fire": (
+            'cpdef list fire(self, bint glaze=True,\n                str name="a:b") except *',
+            "Fires it.",
+        ),
+        "kiln.cool": ("def cool(Oven oven not None)", ""),
+        "kiln.LIMIT": ("LIMIT = 3", ""),
+    }

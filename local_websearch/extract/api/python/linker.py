@@ -11,6 +11,7 @@ from local_websearch.extract.api.python.model import Definition, Import, Module
 from local_websearch.extract.api.python.resolver import Resolver
 
 _MAX_FIELD_CHARS = 120
+_NO_SOURCE = "(Exported, but the package has no Python source or stub for it.)"
 _TYPE_VARIABLE = re.compile(r"\w+ = [\w.]*TypeVar\(")
 _FIXTURE = re.compile(r"@(\w+\.)?fixture\b")
 _SHORT_CONSTANT = re.compile(r"\w+(: [^=]+)? = (?![\w.]+\(\)$).{1,100}", re.DOTALL)
@@ -34,6 +35,8 @@ class _Linker:
         # (member, its name, the public class whose entry it belongs to) -> the member's full names.
         self._member_names: dict[tuple[Definition, str, Definition], list[str]] = defaultdict(list)
         self._public_classes: set[Definition] = set()
+        # Last word -> an exported name that leads to no source: the statement that exports it, and its full names.
+        self._unresolved: dict[str, tuple[Definition, list[str]]] = {}
 
     def _is_reexport(self, binding: Import, module_name: str, module: Module) -> bool:
         """Without `__all__`, a package exports what it imports from its own modules, and a module from private ones."""
@@ -64,9 +67,13 @@ class _Linker:
         return definer == module_name or definer in self._own_modules
 
     def _attach_docstrings(self) -> None:
-        for module in filter(None, map(self._resolver.module, self._module_names)):
-            for module_name, name, docstring in module.attached_docstrings:
-                if isinstance(target := self._resolver.resolve_in(module_name, name), Definition):
+        for module_name in self._module_names:
+            if not (module := self._resolver.module(module_name)):
+                continue
+            for names, docstring in module.attached_docstrings:
+                # A name that stands alone is in the package of the module that documents it.
+                holder, *path = names if len(names) > 1 else (self._resolver.absolute(".", module_name), *names)
+                if isinstance(target := self._resolver.resolve_in(holder, ".".join(path)), Definition):
                     target.docstring = target.docstring or docstring
 
     def _collect_fixtures(self) -> None:
@@ -76,7 +83,12 @@ class _Linker:
                 continue
             for name in module.bindings:
                 found = module.definition(name)
-                if found and _FIXTURE.match(found.signature) and name[0] != "_" and (found, name) not in self._names:
+                if (
+                    found
+                    and _FIXTURE.match(found.signature)
+                    and not name.startswith("_")
+                    and (found, name) not in self._names
+                ):
                     self._names[found, name].append(f"{module_name}.{name}")
 
     def _collect_exports(self) -> Iterator[Declaration]:
@@ -91,6 +103,29 @@ class _Linker:
                 target = self._resolver.lookup(module_name, name)
                 if isinstance(target, Definition) and not _TYPE_VARIABLE.match(target.signature):
                     self._names[target, name].append(f"{module_name}.{name}")
+                elif not target and (statement := self._exporting_statement(name, module_name, module)):
+                    self._unresolved.setdefault(name, (statement, []))[1].append(f"{module_name}.{name}")
+
+    def _exporting_statement(self, name: str, module_name: str, module: Module) -> Definition | None:
+        """The import or the `__all__` that exports a name."""
+        if name not in module.all_names and not self._resolver.is_package(module_name):
+            return None
+        for binding in module.bindings.get(name, ()):
+            if isinstance(binding, Import):
+                alias = "" if binding.name == name else f" as {name}"
+                signature = f"from {binding.module} import {binding.name}{alias}"
+                return Definition("variable", signature, _NO_SOURCE, binding.file, binding.line)
+        # A computed `__all__` may quote names in order to leave them out.
+        if module.is_all_literal:
+            return Definition("variable", f'__all__ = [… "{name}" …]', _NO_SOURCE, module.file, module.all_line)
+        return None
+
+    def _collect_unresolved(self) -> None:
+        """Names that are compiled or made at run time. One that is only imported lazily has a better entry."""
+        defined = {name for _, name in self._names}
+        for name, (statement, names) in self._unresolved.items():
+            if name not in defined:
+                self._names[statement, name] = names
 
     def _collect_mentioned(self) -> None:
         """A private constant, alias or class that a public signature mentions is needed to read that signature."""
@@ -98,7 +133,10 @@ class _Linker:
         for definition in cancellable(list(dict.fromkeys(definition for definition, _ in self._names))):
             owners = self._resolver.ancestors(definition)
             members = (
-                each for owner in owners for name, each in owner.members.items() if name[0] != "_" or "init" in name
+                member
+                for owner in owners
+                for name, member in owner.members.items()
+                if not name.startswith("_") or name == "__init__"
             )
             for user in (definition, *members):
                 for written in dict.fromkeys([*user.annotation_names, *user.default_names]):
@@ -143,7 +181,11 @@ class _Linker:
         signature, callable_ = definition.signature, definition
         if definition.kind == "class":
             constructor = self._constructor(definition)
-            fields = [each for name, each in definition.members.items() if each.kind == "variable" and name[0] != "_"]
+            fields = [
+                each
+                for name, each in definition.members.items()
+                if each.kind == "variable" and not name.startswith("_")
+            ]
             shown = [constructor] if constructor else []
             if "__init__" not in definition.members:
                 shown[:0] = [each for each in fields if len(each.signature) <= _MAX_FIELD_CHARS]
@@ -187,6 +229,7 @@ class _Linker:
         self._collect_fixtures()
         self._public_classes = {definition for definition, _ in self._names if definition.kind == "class"}
         self._collect_mentioned()
+        self._collect_unresolved()
         # In reverse, since each puts its names first.
         for (definition, name), names in cancellable(reversed(self._names.items())):
             docstring = definition.docstring

@@ -25,6 +25,8 @@ class Definition:
 
 
 class Import(NamedTuple):
+    file: str
+    line: int
     # With leading dots if it is relative.
     module: str
     # Empty when the module itself is imported.
@@ -37,16 +39,19 @@ class Import(NamedTuple):
 class Module:
     file: str
     docstring: str = ""
-    # The stub that was merged into it.
-    stub_file: str = ""
+    # The files that a Cython module includes, relative to its folder.
+    includes: list[str] = field(default_factory=list)
+    # Its stub and its includes, once they are merged into it.
+    merged_files: list[str] = field(default_factory=list)
     # A name may be bound in several branches of an `if` or a `try`.
     bindings: dict[str, list[Definition | Import]] = field(default_factory=dict)
     star_imports: list[str] = field(default_factory=list)
     # The string literals that `__all__` is given, and whether they are the whole of it.
     all_names: list[str] = field(default_factory=list)
     is_all_literal: bool = False
-    # What `add_newdoc` calls give to compiled objects, as in NumPy: the module, the dotted name in it, and the text.
-    attached_docstrings: list[tuple[str, str, str]] = field(default_factory=list)
+    all_line: int = 1
+    # What `add_newdoc` calls give to compiled objects, as in NumPy: the parts of the name, and the text.
+    attached_docstrings: list[tuple[list[str], str]] = field(default_factory=list)
 
     def definition(self, name: str) -> Definition | None:
         return next((each for each in self.bindings.get(name, ()) if isinstance(each, Definition)), None)

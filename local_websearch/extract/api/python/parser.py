@@ -8,6 +8,7 @@ import tree_sitter_python
 from tree_sitter import Node
 
 from local_websearch.deadline import cancellable
+from local_websearch.extract.api.python.cython import as_python
 from local_websearch.extract.api.python.model import Definition, Import, Module
 from local_websearch.extract.api.syntax import SourceFile, shortened
 
@@ -16,6 +17,7 @@ _COMPOUND = frozenset(
 )
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(?:\.\w+)*")
 _CLASS_OF_VALUE = re.compile(r"[\w.]+(?=[(\[]|$)")
+_INCLUDE = re.compile(r"""^include +["']([\w./-]+\.pxi)""", re.MULTILINE)
 _QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 _WORDS_OF_A_LITERAL_ALL = frozenset("__all__ append extend list List tuple Tuple Final str".split())
 _MAX_VALUE_CHARS, _MAX_DECORATOR_CHARS, _MAX_OVERLOAD_CHARS = 1000, 200, 400
@@ -27,14 +29,17 @@ def parse_module(text: str, file: str) -> Module:
 
 class _Parser(SourceFile):
     def parse_file(self) -> Module:
-        root = self.parse()
+        is_cython = self.file.endswith((".pyx", ".pxi"))
+        root = self.parse(masked=as_python(bytes(self.data)) if is_cython else None)
         statements = list(self._statements(root))
         module = Module(self.file, self._docstring(root))
+        if is_cython:
+            module.includes = _INCLUDE.findall(self.data.decode())
         self._add_all_names(statements, module)
         for statement in statements:
             if statement.type in ("import_statement", "import_from_statement"):
                 self._add_imports(statement, module)
-            elif statement.type == "call" and self.field(statement, "function") == "add_newdoc":
+            elif statement.type == "call" and self.field(statement, "function").startswith("add_newdoc"):
                 self._add_attached_docstring(statement, module)
         for name, definitions in self._definitions(root).items():
             module.bindings[name] = [*definitions, *module.bindings.get(name, ())]
@@ -47,30 +52,30 @@ class _Parser(SourceFile):
         for imported in statement.children_by_field_name("name"):
             name, alias = self.field(imported, "name") or self.text(imported), self.field(imported, "alias")
             if source:
-                bound, binding = alias or name, Import(source, name, alias == name)
+                bound, binding = alias or name, Import(self.file, self.line(imported), source, name, alias == name)
             else:
                 bound = alias or name.partition(".")[0]
-                binding = Import(name if alias else bound)
+                binding = Import(self.file, self.line(imported), name if alias else bound)
             module.bindings.setdefault(bound, []).append(binding)
 
     def _add_all_names(self, statements: list[Node], module: Module) -> None:
-        written = (
-            self.text(each) for each in statements if each.type in ("assignment", "augmented_assignment", "call")
-        )
-        source = re.sub(r"#.*", "", "\n".join(each for each in written if each.startswith("__all__")))
-        module.all_names = _QUOTED_NAME.findall(source)
+        candidates = (each for each in statements if each.type in ("assignment", "augmented_assignment", "call"))
+        if not (written := [each for each in candidates if self.text(each).startswith("__all__")]):
+            return
+        source = re.sub(r"#.*", "", "\n".join(map(self.text, written)))
+        module.all_names, module.all_line = _QUOTED_NAME.findall(source), self.line(written[0])
         other_words = set(re.findall(r"\w+", _QUOTED_NAME.sub("", source))) - _WORDS_OF_A_LITERAL_ALL
-        module.is_all_literal = bool(source) and not other_words
+        module.is_all_literal = not other_words
 
     def _add_attached_docstring(self, call: Node, module: Module) -> None:
-        """From `add_newdoc(MODULE, NAME, TEXT)` or `add_newdoc(MODULE, CLASS, (MEMBER, TEXT))`."""
+        """From `add_newdoc(NAME, TEXT)`, `add_newdoc(MODULE, NAME, TEXT)` or `…(MODULE, CLASS, (MEMBER, TEXT))`."""
         arguments = call.child_by_field_name("arguments")
         nodes = list(arguments.named_children) if arguments else []
         if nodes and nodes[-1].type == "tuple":
             nodes[-1:] = nodes[-1].named_children
         strings = [self._string(node) or "" for node in nodes]
-        if len(strings) > 2:
-            module.attached_docstrings.append((strings[0], ".".join(strings[1:-1]), inspect.cleandoc(strings[-1])))
+        if names := list(filter(_DOTTED_NAME.fullmatch, strings[:-1])):
+            module.attached_docstrings.append((names, inspect.cleandoc(strings[-1])))
 
     def _string(self, node: Node | None) -> str | None:
         """A string literal's text as written, or None for any other node."""
@@ -211,13 +216,15 @@ class _Parser(SourceFile):
                 node,
             )
         statement = node.parent if node.parent and node.type == "assignment" else node
+        is_type_alias = type_text.endswith("TypeAlias")
+        base = (not is_type_alias and _DOTTED_NAME.match(type_text)) or _CLASS_OF_VALUE.match(value)
         return Definition(
             "variable",
             shortened(source, _MAX_VALUE_CHARS),
             comment or self._variable_comment(statement),
             self.file,
             self.line(node),
-            bases=[each[0] for each in (_DOTTED_NAME.match(type_text), _CLASS_OF_VALUE.match(value)) if each][:1],
+            bases=[base[0]] if base else [],
             alias_of=value if _DOTTED_NAME.fullmatch(value) else "",
             is_annotated=bool(annotation),
         )

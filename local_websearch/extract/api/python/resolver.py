@@ -22,12 +22,14 @@ class Resolver:
         self._targets: dict[tuple[str, str], Target | None] = {}
         self._exports: dict[str, list[str]] = {}
         self._ancestors: dict[Definition, list[Definition]] = {}
+        # Those met during the outermost lookup. An import cycle may have cut them short, so they are not kept.
+        self._provisional: dict[tuple[str, str], Target | None] = {}
         self._depth = 0
 
     def _register(self, name: str) -> Module | None:
         checkpoint()
         if module := self._load(name):
-            self.module_names |= {module.file: name, module.stub_file: name}
+            self.module_names |= dict.fromkeys([module.file, *module.merged_files], name)
         return module
 
     def is_package(self, name: str) -> bool:
@@ -44,14 +46,21 @@ class Resolver:
     def lookup(self, module_name: str, name: str) -> Target | None:
         """What `from MODULE import NAME` gives."""
         key = module_name, name
-        if key not in self._targets and self._depth < _MAX_IMPORT_DEPTH:
+        if key in self._targets:
+            return self._targets[key]
+        if key not in self._provisional and self._depth < _MAX_IMPORT_DEPTH:
+            checkpoint()
             # An import cycle ends here, as in `from . import submodule`.
             submodule = f"{module_name}.{name}"
-            self._targets[key] = submodule if self.is_package(module_name) and self.module(submodule) else None
+            self._provisional[key] = submodule if self.is_package(module_name) and self.module(submodule) else None
             self._depth += 1
-            self._targets[key] = self._best(self._candidates(module_name, name)) or self._targets[key]
+            self._provisional[key] = self._best(self._candidates(module_name, name)) or self._provisional[key]
             self._depth -= 1
-        return self._targets.get(key)
+        target = self._provisional.get(key)
+        if not self._depth:
+            self._targets[key] = target
+            self._provisional.clear()
+        return target
 
     def _best(self, candidates: Iterator[Target | None]) -> Target | None:
         """A variable comes last, since it is mostly a wrapper of a function, or a None for when an import fails."""

@@ -19,6 +19,7 @@ def _merged(source: Definition | None, stub: Definition) -> Definition:
 
 
 def with_stub(source: Module, stub: Module) -> Module:
+    """It also serves for a file that a Cython module includes, which adds names in the same way."""
     bindings = dict(source.bindings)
     for name, stub_bindings in stub.bindings.items():
         own, typed = source.definition(name), stub.definition(name)
@@ -31,7 +32,7 @@ def with_stub(source: Module, stub: Module) -> Module:
     return replace(
         source,
         docstring=source.docstring or stub.docstring,
-        stub_file=stub.file,
+        merged_files=[*source.merged_files, stub.file],
         bindings=bindings,
         star_imports=star_imports,
         all_names=all_names,
