@@ -4,9 +4,15 @@ import textwrap
 
 import pytest
 
+from local_websearch.deadline import Deadline
+from local_websearch.extract.api.declarations import api_body
 from local_websearch.extract.api.python.linker import public_declarations
 from local_websearch.extract.api.python.parser import parse_module
 from local_websearch.extract.api.python.stubs import with_stub
+from local_websearch.extract.document import ExtractOptions
+from local_websearch.extract.readers import read
+from local_websearch.programs.trafilatura import Trafilatura
+from tests.extract.authored.pages import code
 
 
 def api(files):
@@ -259,3 +265,9 @@ def test_cython_gives_what_python_can_call_with_its_signatures_as_written():
         "kiln.cool": ("def cool(Oven oven not None)", ""),
         "kiln.LIMIT": ("LIMIT = 3", ""),
     }
+
+
+def test_a_docstrings_underline_of_tildes_opens_no_code_block():
+    module = api({"kiln.py": '"""\nThe kiln\n~~~~~~~~\n\nIt bakes.\n\nExample:\n~~~~\nfire()\n~~~~\n"""'})["kiln"]
+    document = read(api_body([module], "python", "kiln.py"), ExtractOptions(), Trafilatura(""), Deadline(10))
+    assert code(document) == ["fire()"] and "The kiln\n--------\n\nIt bakes." in document.content
