@@ -203,8 +203,8 @@ class _Reader:
         responses = _mapping(operation.get("responses")).items()
         items = (self.item(status, self.resolved(value), []) for status, value in responses)
         self.write_list("Responses", chain.from_iterable(items))
-        if security := operation.get("security"):
-            self.out.write(f"Security: {_line(security)}")
+        if "security" in operation:
+            self.out.write(f"Security: {_line(operation['security']) or 'none'}")
         for sample in map(_mapping, _sequence(operation.get("x-codeSamples") or operation.get("x-code-samples"))):
             if isinstance(code := sample.get("source"), str):
                 language = re.sub(r"\W", "", _line(sample.get("lang", ""))).lower()
@@ -223,6 +223,8 @@ class _Reader:
             self.out.write(f"Servers: {address}")
         schemes = _mapping(components.get("securitySchemes") or root.get("securityDefinitions"))
         self.write_list("Authentication", (f"- `{_line(name)}`: {_line(value)}" for name, value in schemes.items()))
+        if security := root.get("security"):
+            self.out.write(f"Security, unless an operation gives its own: {_line(security)}")
         for tag in map(_mapping, _sequence(root.get("tags"))):
             if tag.get("description"):
                 self.section(2, _line(tag.get("name", "")))

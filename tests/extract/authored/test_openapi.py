@@ -32,6 +32,12 @@ API = {
 }
 
 
+def test_the_default_security_is_shown_and_so_is_an_operation_that_needs_none():
+    api = API | {"security": [{"key": []}], "paths": {"/status": {"get": {"security": []}}}}
+    start, _, operation = page("api.json", json.dumps(api)).content.partition("## GET /status")
+    assert 'its own: [{"key": []}]' in start and "Security: none" in operation
+
+
 @pytest.mark.parametrize(("name", "write"), [("api.json", json.dumps), ("api.yaml", yaml.dump)])
 def test_each_operation_is_an_entry(name, write):
     document = page(name, write(API))
