@@ -188,8 +188,8 @@ class Docset:
     def find(self, url: str) -> int | None:
         """The page at this URL, or the one that it was found to lead to or to repeat."""
         key = page_key(url)
-        fronts = [f"{key}index.{ending}" for ending in ("htm", "xhtml", "php") if key.endswith("/")]
-        return next(filter(None, map(self.page_id, [key, self.links.same_as(key), *fronts])), None)
+        index_pages = [f"{key}index.{ending}" for ending in ("htm", "xhtml", "php") if key.endswith("/")]
+        return next(filter(None, map(self.page_id, [key, self.links.same_as(key), *index_pages])), None)
 
     @contextmanager
     def _decoding(self) -> Iterator[None]:

@@ -10,7 +10,7 @@ _IGNORED_PARAMETER = re.compile(
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";(j|php)?sess(ion)?id=[^/]*", re.IGNORECASE)
-# A folder has one front page, so an index.htm or Index.html beside this is taken for it only if its text is the same.
+# Only this name is assumed to be its folder's page. An index.htm or Index.html counts only if its text is the same.
 _INDEX_FILE = re.compile(r"(?<=/)index\.html$")
 _ROUTE = re.compile(r"(?:!/?|/)[^?#]*")
 

@@ -1,4 +1,8 @@
-"""What the TypeScript, Rust and Go parsers return, and the linker that follows re-exports and inheritance."""
+"""What the TypeScript, Rust and Go parsers return, and the linker that follows re-exports and inheritance.
+
+In these languages a declaration says whether it is exported, and all the declarations of a name add up. Python's rules
+differ in both, so it has a linker of its own.
+"""
 
 import re
 from collections import Counter, deque
@@ -206,7 +210,7 @@ class Linker:
             entry.minor_count += 1
         self._name_count += 1
         entry.qualifiers.add(qualifier)
-        # `lodash.debounce` is a better heading than the module `lodash/debounce`.
+        # A module, at depth 0, ranks after depth 1: `lodash.debounce` is a better heading than `lodash/debounce`.
         entry.names.setdefault(visit.name, (visit.is_minor, visit.depth or 2, visit.is_inherited))
         return entry
 

@@ -79,7 +79,8 @@ def _match(pattern: Sequence[_Token], given: Sequence[_Token], start: int, found
                 start = resume = end
                 if separator and (end == len(given) or given[end].text != separator):
                     break
-                resume += len(separator[:1])
+                if separator:
+                    resume += 1
         elif token.text.startswith("$") and at + 2 < len(pattern):
             kind, following = pattern[at + 2].text, pattern[at + 3].text if at + 3 < len(pattern) else ""
             end = _fragment_end(kind, given, start, following)
@@ -99,7 +100,9 @@ def _match(pattern: Sequence[_Token], given: Sequence[_Token], start: int, found
 def _fragment_end(kind: str, given: Sequence[_Token], start: int, following: str) -> int:
     words = [token.text for token in given[start : start + 2]]
     if kind == "vis":
-        return start + (2 if words == ["pub", "("] else words[:1].count("pub"))
+        if words == ["pub", "("]:
+            return start + 2
+        return start + 1 if words[:1] == ["pub"] else start
     if kind in _ONE_TOKEN:
         return start + 1 if words and (kind != "ident" or words[0].isidentifier()) else start
     depth = 0

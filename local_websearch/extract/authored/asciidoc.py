@@ -7,7 +7,7 @@ from functools import partial
 
 from local_websearch.deadline import checkpoint
 from local_websearch.extract import markup
-from local_websearch.extract.authored.includes import Includes, not_included, source_text
+from local_websearch.extract.authored.includes import NOT_INCLUDED_START, Includes, not_included, source_text
 from local_websearch.extract.block_writer import BlockWriter, bold, spanned_rows
 from local_websearch.extract.document import Document, check_size
 from local_websearch.extract.reader_input import ReaderInput
@@ -122,7 +122,7 @@ class _Reader:
             if line == "+":
                 is_attached = True
                 continue
-            if _BLOCK_ATTRIBUTES.fullmatch(line) and not line.startswith("[The page includes"):
+            if _BLOCK_ATTRIBUTES.fullmatch(line) and not line.startswith(NOT_INCLUDED_START):
                 out.next_anchors += re.findall(r"^\[(?:\[|\w*#)([\w:-]++)", line)
                 style = style if line.startswith(("[[", "[#")) else line[1:-1]
                 continue

@@ -16,6 +16,8 @@ from local_websearch.text import quoted
 
 MAX_DEPTH, MAX_FILES, MAX_BYTES = 5, 200, 5_000_000
 
+NOT_INCLUDED_START = "[The page includes"
+
 MARKDOWN_INCLUDE = re.compile(
     r"""(?<!-)-++8<-++[ ]++["'](?P<snippet>[^"'\n]++)["']
     | <<<[ ]++(?P<vitepress>[^\s{\[]++).*+
@@ -203,4 +205,4 @@ class Includes:
 
 
 def not_included(target: str) -> str:
-    return f"[The page includes {quoted(target.lstrip('/'), 200)} here, which was not read.]"
+    return f"{NOT_INCLUDED_START} {quoted(target.lstrip('/'), 200)} here, which was not read.]"

@@ -105,8 +105,8 @@ def _runs(element: Element, outer: Format, styles: dict[str, Format], is_open_do
     if is_open_document:
         format = outer | styles.get(attributes(element).get("style-name", ""), {})
     elif len(element):
-        named = (attributes(element.find(path)).get("val", "") for path in _STYLE_REFERENCES)
-        format = outer | styles.get("".join(named), {}) | _own_format(element)
+        names = (attributes(element.find(path)).get("val") for path in _STYLE_REFERENCES)
+        format = outer | styles.get(next(filter(None, names), ""), {}) | _own_format(element)
     else:
         format = outer
     if element.text and (is_open_document or local_name(element) == "t"):
