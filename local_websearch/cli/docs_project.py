@@ -1,5 +1,6 @@
 """`docs list --project`: the project's direct dependencies, and what docs each has."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from local_websearch.call import Result
@@ -8,7 +9,7 @@ from local_websearch.docsets.package_target import package_label
 from local_websearch.errors import WebToolError
 from local_websearch.packages.base import Package, Project
 from local_websearch.packages.files import PackageFiles
-from local_websearch.packages.lookup import ECOSYSTEMS, direct_dependencies
+from local_websearch.packages.lookup import ECOSYSTEMS, direct_dependencies, find_package
 from local_websearch.packages.project import find_project
 from local_websearch.packages.repository_tags import github_repository
 from local_websearch.settings.model import Settings
@@ -25,26 +26,39 @@ def _shipped_docs(package: Package) -> list[str]:
     return [kind for kind, count in kinds.items() if count]
 
 
-def _describe(ecosystem: str, name: str, project: Project, settings: Settings) -> tuple[dict[str, Any], str]:
-    try:
-        package, problem = ECOSYSTEMS[ecosystem].find(project, name, Deadline()), ""
-    except WebToolError as error:
-        package, problem = None, error.message
-    if not package:
-        absent: dict[str, Any] = {"ecosystem": ecosystem, "name": name, "version": None, "docs": [], "problem": problem}
-        return absent, f"{ecosystem}:{shown_url(name, 214)}: not installed"
+def _describe(package: Package, settings: Settings) -> tuple[dict[str, Any], str]:
     repository = github_repository(package) if settings.package_manuals else ""
     docs = ["API", *_shipped_docs(package)]
     if repository:
         docs.append(f"manual from github.com/{repository}")
-    facts: dict[str, Any] = {"ecosystem": ecosystem, "name": package.name, "version": package.version, "docs": docs}
+    facts: dict[str, Any] = {
+        "ecosystem": package.ecosystem,
+        "name": package.name,
+        "version": package.version,
+        "docs": docs,
+    }
     facts |= {"repository": repository, "docs_url": package.docs_url}
-    return facts, f"{ecosystem}:{package_label(package)}: {', '.join(docs)}"
+    return facts, f"{package.ecosystem}:{package_label(package)}: {', '.join(docs)}"
+
+
+def _described_versions(project: Project, settings: Settings) -> Iterator[tuple[dict[str, Any], str]]:
+    """The details and the line for each installed version of each direct dependency."""
+    deadline = Deadline()
+    for ecosystem, name in direct_dependencies(project):
+        try:
+            package, problem = find_package(project, f"{ecosystem}:{name}", deadline), ""
+        except WebToolError as error:
+            package, problem = None, error.message
+        if package:
+            yield from (_describe(each, settings) for each in (package, *package.other_versions))
+        else:
+            absent = {"ecosystem": ecosystem, "name": name, "version": None, "docs": (), "problem": problem}
+            yield absent, f"{ecosystem}:{shown_url(name, 214)}: not installed"
 
 
 def list_project(settings: Settings) -> Result:
     project = find_project(settings.project_dir)
-    described = [_describe(ecosystem, name, project, settings) for ecosystem, name in direct_dependencies(project)]
+    described = list(_described_versions(project, settings))
     text = (
         "\n".join(line for _, line in described) or f"No dependencies are declared in {one_line(str(project.folder))}."
     )

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from local_websearch.deadline import Deadline
@@ -16,6 +17,7 @@ from local_websearch.extract.document import ExtractOptions
 from local_websearch.extract.links import recorded_links
 from local_websearch.extract.to_plain_text import as_text
 from local_websearch.net.guard import refusal
+from local_websearch.packages.base import Package
 from local_websearch.packages.lookup import find_package
 from local_websearch.packages.project import find_project
 from local_websearch.pages.load import Loaded
@@ -27,11 +29,16 @@ from local_websearch.store.snapshot import Snapshot
 from local_websearch.text import quoted
 
 
-class IndexedPage(NamedTuple):
+class _Index(NamedTuple):
     docset: Docset
-    snapshot: Snapshot
-    # Where it comes from, such as "the docset django".
+    # Where its pages come from, such as "the docset django".
     via: str
+    package: Package | None = None
+
+
+class IndexedPage(NamedTuple):
+    holder: _Index
+    snapshot: Snapshot
 
 
 def _cached(config: Config, group: str, url: str, stack: ExitStack) -> Iterator[Docset]:
@@ -44,42 +51,42 @@ def _cached(config: Config, group: str, url: str, stack: ExitStack) -> Iterator[
             docset.close()
 
 
-def _package_indexes(url: str, config: Config, deadline: Deadline, stack: ExitStack) -> Iterator[tuple[Docset, str]]:
+def _package_indexes(url: str, config: Config, deadline: Deadline, stack: ExitStack) -> Iterator[_Index]:
     """Those of this project alone, each brought up to date, so that no upgraded package's old text is served."""
     project = find_project(config.settings.project_dir)
     for earlier in _cached(config, project_group(project), url, stack):
+        # It may be the copy of a subproject or of a workspace's member.
+        user = project._replace(folder=Path(earlier.about.details.get("project", project.folder)))
         with suppress(WebToolError):
-            if package := find_package(project, earlier.about.source, deadline):
+            if package := find_package(user, earlier.about.source, deadline):
                 current = stack.enter_context(closing(open_package_index(package, config, deadline, deadline)))
-                yield current, f"the index of {package_label(package)} (installed)"
+                yield _Index(current, f"the index of {package_label(package)} (installed)", package)
 
 
-def _candidates(url: str, config: Config, deadline: Deadline, stack: ExitStack) -> Iterator[tuple[Docset, str]]:
+def _candidates(url: str, config: Config, deadline: Deadline, stack: ExitStack) -> Iterator[_Index]:
     docsets = stack.enter_context(opened(config.settings)).docsets
-    named = [(docset, f"the docset {docset.name}") for docset in sorted(docsets, key=lambda each: each.about.age)]
+    named = [_Index(each, f"the docset {each.name}") for each in sorted(docsets, key=lambda each: each.about.age)]
     if url.startswith("file:"):
         yield from _package_indexes(url, config, deadline, stack)
         yield from named
         return
     # GitHub's own copy has no includes and other offsets, but it is the better one once a branch may have moved.
-    for docset, via in (
-        *((each, "the index of its repository") for each in _cached(config, REMOTE_GROUP, url, stack)),
-        *named,
-    ):
-        about = docset.about
+    cached = [_Index(each, "the index of its repository") for each in _cached(config, REMOTE_GROUP, url, stack)]
+    for index in (*cached, *named):
+        about = index.docset.about
         is_current = about.kind == "package" or about.details.get("is_pinned") or about.age < BRANCH_FRESH_SECONDS
         if about.kind in ("repository", "package") and (is_current or config.settings.offline):
-            yield docset, via
+            yield index
 
 
 def find_indexed_page(url: str, config: Config, deadline: Deadline, stack: ExitStack) -> IndexedPage | None:
     """For a `file://` URL, or one of a file on GitHub. What it opens stays open until `stack` closes."""
     key = page_key(url)
-    for docset, via in _candidates(key, config, deadline, stack):
+    for index in _candidates(key, config, deadline, stack):
         with suppress(sqlite3.Error, zlib.error):
-            snapshot = docset.snapshot(page_id) if (page_id := docset.find(key)) else None
+            snapshot = index.docset.snapshot(page_id) if (page_id := index.docset.find(key)) else None
             if snapshot and not refusal(snapshot.hops, config.settings):
-                return IndexedPage(docset, snapshot, via)
+                return IndexedPage(index, snapshot)
     return None
 
 
@@ -107,5 +114,5 @@ def load_citation(url: str, options: ExtractOptions, config: Config, deadline: D
         document = recorded_links(document, page.snapshot.url)
     if options.selector or options.format in ("html", "xml"):
         notices.append("An index keeps only the page's text, so selector and the html and xml formats don't apply.")
-    snapshot = replace(page.snapshot, document=document, via=page.via)
+    snapshot = replace(page.snapshot, document=document, via=page.holder.via)
     return Loaded(snapshot, url.partition("#")[2], snapshot.age, notices)

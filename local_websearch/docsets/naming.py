@@ -75,7 +75,7 @@ def wanted_from(source: str, base_url: str | None, settings: Settings) -> Docset
         return _local_source(path, base_url)
     project = find_project(settings.project_dir)
     if "://" not in text and (package := find_package(project, text, Deadline())):
-        wanted = DocsetInfo(package.spelling, kind="package", details={"project": str(project.folder)})
+        wanted = DocsetInfo(package.spelling, kind="package", details={"project": str(package.project.folder)})
     elif repository := RepositoryUrl.parse(text):
         wanted = DocsetInfo(str(repository), kind="repository")
     elif is_url(text) and not has_prefix(text):

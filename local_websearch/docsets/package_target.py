@@ -104,7 +104,8 @@ class _PackageIndex(CachedIndex):
 def open_package_index(package: Package, config: Config, building: Deadline, deadline: Deadline) -> Docset:
     """An index that is already built is still returned after `building` has run out."""
     index = _PackageIndex(package, config, deadline)
-    return index.open(DocsetInfo(package.spelling, kind="package"), index.open_source, building)
+    info = DocsetInfo(package.spelling, kind="package", details={"project": str(package.project.folder)})
+    return index.open(info, index.open_source, building)
 
 
 class _Manual:

@@ -1,6 +1,7 @@
 """From what a caller wrote as `docs` to open indexes."""
 
 import re
+import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cached_property
@@ -25,12 +26,12 @@ from local_websearch.store.docsets import docset_names, opened
 from local_websearch.text import quoted, shown_url
 
 MAX_ITEMS, _MAX_CHARS = 8, 4000
-# As in a manifest or an install command: `httpx[http2]`, `httpx==0.28`, `zod@4`, `django 5.2`.
-_REQUIREMENT = re.compile(r"(.*?\w)(?:\[[\w -]*\])?(?:[ @=<>~^]+v?(\d[\w.*]*|latest))?")
 # Building an index may take this share of a call's time. The rest is for the search.
 _BUILDING_SHARE = 0.75
-_NAMES_SHOWN = 12
-_A_URL = "docs also takes the URL of a documentation site or of a GitHub repository."
+_NAMES_SHOWN, _OTHER_VERSIONS_SHOWN = 12, 3
+_OTHER_KINDS = "docs also takes man:NAME, and the URL of a documentation site or of a GitHub repository."
+# The rest of a range of versions, as in `httpx>=0.27,<1`.
+_VERSION_BOUND = re.compile(r"\s*[<>=!~]")
 
 
 def _split(docs: str) -> list[str]:
@@ -42,7 +43,7 @@ def _split(docs: str) -> list[str]:
         )
         if is_in_url and not is_url(piece):
             items[-1] += f",{piece}"
-        elif piece.strip():
+        elif piece.strip() and not (items and _VERSION_BOUND.match(piece)):
             items.append(piece.strip())
     return list(dict.fromkeys(items))
 
@@ -50,6 +51,10 @@ def _split(docs: str) -> list[str]:
 def _listed(names: list[str]) -> str:
     shown = ", ".join(shown_url(name, 60) for name in names[:_NAMES_SHOWN])
     return f"{shown} and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else shown
+
+
+def _is_docset_of(docset: Docset, package: Package) -> bool:
+    return (docset.about.source, docset.about.details.get("version")) == (package.spelling, package.version)
 
 
 class Resolver:
@@ -89,6 +94,8 @@ class Resolver:
         docsets, problems = self._open_docsets(self._docset_names)
         targets = []
         for package in lookup.packages_named_in(self._query, self._project, self._deadline):
+            if not package.editable_folders and any(_is_docset_of(each, package) for each in docsets):
+                continue
             try:
                 targets.append(self._package_target(package))
             except WebToolError as error:
@@ -105,7 +112,12 @@ class Resolver:
 
     def _package_target(self, package: Package) -> Target:
         self._progress(f"Reading {package_label(package)}")
-        return package_target(package, self._config, self._stack, self._building, self._deadline)
+        target = package_target(package, self._config, self._stack, self._building, self._deadline)
+        for other in package.other_versions[:_OTHER_VERSIONS_SHOWN]:
+            place = quoted(str(other.project.folder.relative_to(other.project.root)), 100)
+            spelling = quoted(f"{other.name}@{other.version}", 300)
+            target.notices.append(f"The folder {place} uses {package_label(other)}. For that, set docs to {spelling}.")
+        return target
 
     def _target(self, item: str) -> Target:
         if item.lower() in self._docset_names:
@@ -119,12 +131,10 @@ class Resolver:
         raise self._unknown(item)
 
     def _named_package(self, item: str) -> Target | None:
-        found = _REQUIREMENT.fullmatch(item)
-        name, asked = found.groups("") if found else (item, "")
-        if not (package := lookup.find_package(self._project, name, self._deadline)):
+        if not (package := lookup.find_package(self._project, item, self._deadline)):
             return None
-        target = self._package_target(package)
-        if asked and not f"{package.version}.".removeprefix("v").startswith(asked.rstrip(".*x") + "."):
+        target, (_, asked) = self._package_target(package), lookup.name_and_version(item)
+        if asked and not lookup.has_version(package, asked):
             target.notices.append(
                 f"This is the installed version, which may not be {quoted(asked)}. "
                 "For another, set docs to its GitHub URL with /tree/TAG."
@@ -138,7 +148,7 @@ class Resolver:
         target = docset_target(docsets[0], self._settings)
         with suppress(WebToolError):
             package = lookup.find_package(self._project, name, self._deadline)
-            if package and (package.spelling, package.version) != (docsets[0].about.source, target.version):
+            if package and not _is_docset_of(docsets[0], package):
                 spelling = quoted(package.spelling)
                 target.notices.append(f"{package_label(package)} is installed. To search that, set docs to {spelling}.")
         return target
@@ -150,7 +160,8 @@ class Resolver:
             if docset.page_id(key) or (key.endswith("/") and docset.page_count(key)):
                 return docset_target(docset, self._settings, key)
         if page := find_indexed_page(url, self._config, self._building, self._stack):
-            return self._target(page.docset.about.source)
+            docset, _, package = page.holder
+            return self._package_target(package) if package else self._named_docset(docset.name)
         raise UsageError(not_indexed(url, self._config).message)
 
     def _at_url(self, written: str) -> Target:
@@ -182,18 +193,20 @@ class Resolver:
         sentences = [
             f"{quoted(item, 70)} is neither a docset nor installed in {quoted(str(self._project.folder), 200)}."
         ]
+        if name.partition(".")[0] in sys.stdlib_module_names:
+            sentences.append("For Python's standard library, set docs to https://docs.python.org/3/.")
         if nearest := list(dict.fromkeys([*similar, *containing])):
             sentences.append(f"Nearest: {_listed(nearest)}.")
         if self._docset_names:
             sentences.append(f"The docsets are: {_listed(self._docset_names)}.")
         if not installed:
             sentences.append("No environment or installed packages were found there; the user can set project_dir.")
-        return UsageError(" ".join([*sentences, _A_URL]), docsets=self._docset_names, nearest=nearest)
+        return UsageError(" ".join([*sentences, _OTHER_KINDS]), docsets=self._docset_names, nearest=nearest)
 
     def _nothing_to_search(self) -> UsageError:
         if direct := list(dict.fromkeys(name for _, name in lookup.direct_dependencies(self._project))):
             advice = f"Set docs to an installed package, such as {_listed(direct)}."
         else:
-            advice = "Set docs to an installed package or to man:NAME."
-        message = f"There are no docsets, and the query names no installed dependency. {advice} {_A_URL}"
+            advice = "Set docs to an installed package."
+        message = f"There are no docsets, and the query names no direct dependency. {advice} {_OTHER_KINDS}"
         return UsageError(message, docsets=[])

@@ -1,6 +1,6 @@
 """What every ecosystem is given, and what it returns."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -46,6 +46,8 @@ class Package:
     ref: str = ""
     # The commit from which it was published. It may never have been pushed, so the usual tags are tried after it.
     published_commit: str = ""
+    # Its other versions, which other parts of the project use.
+    other_versions: tuple["Package", ...] = ()
 
     @property
     def editable_folders(self) -> list[Path]:
@@ -65,6 +67,9 @@ class PackagePage(NamedTuple):
 
 class Ecosystem(Protocol):
     """A module of this package."""
+
+    # A subfolder that has one of these files has its own installed packages.
+    SUBPROJECT_MARKERS: Sequence[str]
 
     def find(self, project: Project, name: str, deadline: Deadline) -> Package | None:
         """By any spelling that the ecosystem accepts. Raises UsageError if it is declared but not downloaded."""

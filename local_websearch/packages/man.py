@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -19,6 +19,7 @@ from local_websearch.programs.man import format_page, locate_page
 from local_websearch.settings.files import home_folder
 from local_websearch.text import quoted
 
+SUBPROJECT_MARKERS: Sequence[str] = ()
 _HEADER = re.compile(r"^\. *(TH|Dd) +(.*)", re.M)
 _ARGUMENT = re.compile(r'"([^"]*)"|((?:\\.|\S)+)')
 # Fonts, strings, registers, special characters, and the keywords of a version control system.

@@ -2,6 +2,9 @@
 
 import os
 import stat
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from local_websearch.errors import UsageError
@@ -19,6 +22,10 @@ _MANIFESTS = (
     "go.mod",
     "go.work",
 )
+_NOT_SUBPROJECTS = frozenset(
+    "node_modules vendor third_party target build dist test tests testdata fixtures examples".split()
+)
+_MAX_SUBFOLDERS = 1000
 
 
 def _is_shared(folder: Path) -> bool:
@@ -41,3 +48,22 @@ def find_project(project_dir: str) -> Project:
     repositories = (each for each in candidates if os.path.lexists(each / ".git"))
     projects = filter(is_project, reversed(candidates))
     return Project(folder, next(repositories, None) or next(projects, folder))
+
+
+def _subfolders(folder: Path) -> Iterator[Path]:
+    with suppress(OSError):
+        names = sorted(entry.name for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False))
+        yield from (folder / name for name in names if name[0] != "." and name not in _NOT_SUBPROJECTS)
+
+
+def subprojects(project: Project, markers: Sequence[str]) -> list[Project]:
+    """The folders up to two levels down, such as `backend` or `services/api`, that have one of these files."""
+    if not markers or not is_project(project.root):
+        return []
+    children = list(islice(_subfolders(project.folder), _MAX_SUBFOLDERS))
+    grandchildren = islice((each for child in children for each in _subfolders(child)), _MAX_SUBFOLDERS)
+    return [
+        Project(folder, project.root)
+        for folder in (*children, *grandchildren)
+        if any(os.path.lexists(f"{folder}/{marker}") for marker in markers)
+    ]

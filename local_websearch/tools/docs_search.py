@@ -1,5 +1,7 @@
 """docs_search: the passages of a package, a docset, a repository or a site that answer a query."""
 
+import json
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, ClassVar
@@ -26,6 +28,10 @@ def _not_blank(text: str) -> str:
 
 
 def _joined(value: Any) -> Any:
+    """A model may send a list, or that list's JSON, since the schema says that this is a string."""
+    if isinstance(value, str) and value.lstrip().startswith('["'):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
     return ", ".join(value) if isinstance(value, list) and all(isinstance(each, str) for each in value) else value
 
 

@@ -272,3 +272,26 @@ def test_circular_and_very_long_chains_end():
     aliases = "".join(f"import b{n} = b{n + 1};\n" for n in range(2000))
     found = api({"index.d.ts": f'{chain}{aliases}export {{ b0 }};\nexport * as self from "./index";'})
     assert "kiln.A0.m39" in found and len(found) < 3000
+
+
+def test_a_workspace_gives_the_versions_that_its_members_use_and_not_a_hoisted_one():
+    write(
+        ".", {"package.json": '{"workspaces": ["apps/*"]}', "apps/web/package.json": '{"dependencies": {"kiln": "4"}}'}
+    )
+    install("kiln", {"index.d.ts": FIRE}, version="3.0.0")
+    install("kiln", {"index.d.ts": FIRE}, "apps/web/node_modules/kiln", version="4.0.0")
+    assert search("kiln.fire").text.startswith("1 definition from kiln 4.0.0 (installed).\n[")
+    write(".", {"apps/admin/package.json": '{"dependencies": {"kiln": "3"}}'})
+    assert 'The folder "apps/admin" uses kiln 3.0.0' in search("kiln.fire").text
+    assert "from kiln 3.0.0" in search("kiln.fire", "kiln@3").text
+
+
+def test_a_subfolder_s_packages_are_found_from_the_root():
+    write("frontend", {"package.json": '{"dependencies": {"kiln": "1"}}', "package-lock.json": "{}"})
+    install("kiln", {"index.d.ts": FIRE}, "frontend/node_modules/kiln")
+    assert "Fires it." in search("kiln.fire").text
+
+
+def test_a_module_of_node_names_its_types():
+    install("@types/node", {"index.d.ts": 'declare module "node:fs" { /** Opens it. */ function open(): void }'})
+    assert "Opens it." in search("fs.open", "node:fs").text

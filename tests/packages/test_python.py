@@ -43,7 +43,9 @@ def test_a_name_gives_its_entry_alone_with_the_version():
     assert not Path("imported").exists()
 
 
-@pytest.mark.parametrize("docs", ["Pot_Kiln", " pot.kiln ", "py:pot-kiln", "PY: kiln", "kiln", ["kiln"]])
+@pytest.mark.parametrize(
+    "docs", ["Pot_Kiln", " pot.kiln ", "py:pot-kiln", "PY: kiln", "kiln", ["kiln"], '["kiln"]', "kiln>=1,<2"]
+)
 def test_any_spelling_or_the_import_name_will_do(docs):
     install("pot_kiln", "1.0", KILN, readme="# Kiln\n\nStoneware needs a slow ramp.")
     assert "slow ramp" in search("stoneware", docs).text
@@ -124,12 +126,35 @@ def test_setuptools_says_which_modules_of_a_checkout_are_the_packages():
     assert "def spin()" in search("spin", "pots").text and "def release" not in search("release", "pots").text
 
 
-def test_the_only_subfolder_with_an_environment_is_taken():
+def test_subfolders_environments_are_searched_and_a_version_chooses_among_them(monkeypatch, tmp_path_factory):
     write(".", {".git/HEAD": "", "backend/requirements.txt": "kiln"})
+    install("kiln", "0.1", KILN, environment=(conda := tmp_path_factory.mktemp("conda")))
+    monkeypatch.setenv("CONDA_PREFIX", str(conda))
     install("kiln", "1.0", KILN, environment="backend/.venv")
-    assert "heat=900" in search("kiln.Oven.fire").text
-    install("kiln", "2.0", KILN, environment="worker/.venv")
-    assert refusal("kiln").kind == "usage"
+    assert "kiln 1.0 (installed)" in search("kiln.Oven.fire").text
+    install("kiln", "2.0", KILN, environment="services/worker/.venv")
+    assert search("kiln.Oven.fire").details["notices"] == [
+        'The folder "services/worker" uses kiln 2.0. For that, set docs to "kiln@2.0".'
+    ]
+    cited = search("kiln.Oven.fire", "kiln@2.0").details["passages"][0]["url"]
+    assert "index of kiln 2.0" in tool("web_fetch", url=cited).text
+    assert search("fire", cited).details["packages"][0]["version"] == "2.0"
+
+
+def test_a_query_names_a_package_in_a_namespace():
+    write(".", {"requirements.txt": "acme-kiln\nacme-glaze"})
+    install("acme_kiln", "1.0", {f"acme/{path}": text for path, text in KILN.items()})
+    install("acme_glaze", "1.0", {"acme/glaze/__init__.py": ""})
+    assert "heat=900" in search("acme.kiln.Oven.fire").text
+
+
+def test_a_docset_of_the_installed_version_is_not_searched_twice():
+    write(".", {"requirements.txt": "kiln"})
+    install("kiln", "1.0", KILN)
+    assert cli("docs", "add", "kiln>=1").returncode == 0
+    assert [each["version"] for each in search("kiln.Oven.fire").details["packages"]] == ["1.0"]
+    install("kiln", "2.0", KILN)
+    assert [each["version"] for each in search("kiln.Oven.fire").details["packages"]] == ["2.0", "1.0"]
 
 
 @pytest.mark.parametrize("folder", ["private", ".private", "private/src"])

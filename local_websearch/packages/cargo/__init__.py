@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +13,8 @@ from local_websearch.packages.base import Package, PackagePage, Project
 from local_websearch.packages.cargo.lockfile import Crate, Lockfile, normalized, table
 from local_websearch.packages.files import PackageFiles, read_text
 from local_websearch.text import quoted
+
+SUBPROJECT_MARKERS: Sequence[str] = ("Cargo.lock",)
 
 
 def find(project: Project, name: str, deadline: Deadline) -> Package | None:

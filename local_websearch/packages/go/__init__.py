@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from local_websearch.packages.base import Package, PackagePage, Project
 from local_websearch.packages.files import PackageFiles, read_text, real_path
 from local_websearch.text import quoted
 
+SUBPROJECT_MARKERS: Sequence[str] = ("go.mod",)
 # No element may start with a dot, so neither can lead out of the cache.
 _PATH = re.compile(r"\w[\w.~-]*(?:/\w[\w.~-]*)*", re.A)
 _VERSION = re.compile(r"v\d[\w.+-]*", re.A)

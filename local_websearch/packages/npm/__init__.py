@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
@@ -22,17 +23,18 @@ from local_websearch.packages.npm.resolution import (
 )
 from local_websearch.text import quoted
 
+SUBPROJECT_MARKERS: Sequence[str] = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "optionalDependencies")
 _MAX_PATTERNS, _MAX_YAML_CHARS = 500, 200_000
 
 
 def find(project: Project, name: str, deadline: Deadline) -> Package | None:
     """`hono/cors` stands for `hono`, and a package that has only types, such as `node`, for its `@types` package."""
-    if not (found := PACKAGE_NAME.match(name)):
+    if not (found := PACKAGE_NAME.match("node" if name.startswith("node:") else name)):
         return None
     name = found[0]
-    if folder := package_folder(name, project.folder, project):
-        return _package(project, name, folder)
+    if copies := _copies(project, name, deadline):
+        return replace(copies[0], other_versions=tuple(copies[1:]))
     declared, installed = _dependencies(project, deadline)
     aliases = [alias for alias, wanted in declared.items() if str(wanted).startswith(f"npm:{name}@")]
     for spelling in (name, name.lower(), *aliases, types_package(name)):
@@ -42,6 +44,26 @@ def find(project: Project, name: str, deadline: Deadline) -> Package | None:
         if spelling in declared:
             raise UsageError(_why_absent(project, spelling))
     return None
+
+
+def _copies(project: Project, name: str, deadline: Deadline) -> list[Package]:
+    """What the name resolves to for those who declare it: the project's own folders, then its workspace's members.
+
+    The copy at the top of a workspace may be only a transitive dependency, while its members use another.
+    """
+    declaring = [folder for folder, names in _declarations(project, deadline).items() if name in names]
+    importers = [project.folder if folder in project.folders() else folder for folder in declaring]
+    copies: dict[Path, Package] = {}
+    for importer in importers or [project.folder]:
+        if (folder := package_folder(name, importer, project)) and folder not in copies:
+            copies[folder] = _package(Project(importer, project.root), name, folder)
+    return list(copies.values())
+
+
+@lru_cache(maxsize=1)
+def _declarations(project: Project, deadline: Deadline) -> dict[Path, dict[str, object]]:
+    """Read once for a call, which its deadline identifies."""
+    return deadline.run(lambda: _declared_by_folder(project), "reading the workspace's manifests")
 
 
 @lru_cache(maxsize=1)
@@ -109,18 +131,24 @@ def _matching_folders(folder: str, parts: Sequence[str]) -> Iterator[Path]:
             yield from _matching_folders(entry.path, parts[1:])
 
 
-def _declared(project: Project) -> dict[str, object]:
+def _declared_by_folder(project: Project) -> dict[Path, dict[str, object]]:
     """With the versions asked for. At the top of a workspace, its members' dependencies count too."""
     folders = project.folders()
     nearest = next((folder for folder in folders if read_manifest(folder, project)), project.folder)
-    manifests = [read_manifest(folder, project) for folder in (*folders, *_workspace_members(project, nearest))]
+    manifests = {folder: read_manifest(folder, project) for folder in (*folders, *_workspace_members(project, nearest))}
     return {
-        name: wanted
-        for manifest in manifests
-        for field in _DEPENDENCY_FIELDS
-        for name, wanted in section(manifest, field).items()
-        if PACKAGE_NAME.fullmatch(name)
+        folder: {
+            name: wanted
+            for field in _DEPENDENCY_FIELDS
+            for name, wanted in section(manifest, field).items()
+            if PACKAGE_NAME.fullmatch(name)
+        }
+        for folder, manifest in manifests.items()
     }
+
+
+def _declared(project: Project) -> dict[str, object]:
+    return {name: wanted for each in _declared_by_folder(project).values() for name, wanted in each.items()}
 
 
 def _installed(project: Project) -> dict[str, Path]:

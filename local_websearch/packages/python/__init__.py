@@ -9,10 +9,12 @@ from local_websearch.deadline import Deadline
 from local_websearch.errors import UsageError
 from local_websearch.packages.base import Package, PackagePage, Project
 from local_websearch.packages.files import PackageFiles, real_path
+from local_websearch.packages.python import environment
 from local_websearch.packages.python.distribution import Distribution, distributions
 from local_websearch.packages.python.environment import declared_names, normalised, requirement_name, site_packages
 from local_websearch.text import one_line, quoted
 
+SUBPROJECT_MARKERS = environment.SUBPROJECT_MARKERS
 _REPOSITORY_LABELS = ("source", "repository", "code", "github", "homepage", "")
 
 

@@ -4,17 +4,18 @@ import os
 import re
 import sys
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from local_websearch.packages.base import Project
 from local_websearch.packages.files import read_text, real_path
-from local_websearch.packages.project import is_project
+from local_websearch.packages.project import subprojects
 from local_websearch.settings.files import APP_NAME
 
 _USUAL_NAMES = (".venv", "venv", "env", ".pixi/envs/default")
+SUBPROJECT_MARKERS: Sequence[str] = [f"{name}/pyvenv.cfg" for name in _USUAL_NAMES]
 _REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:[\[(<>=!~;@#\\]|$)")
 
 
@@ -64,7 +65,7 @@ def _requirements(folder: Path, project: Project) -> Iterator[str]:
 
 
 def declared_names(project: Project) -> list[str]:
-    names = (requirement_name(each) for folder in _folders(project) for each in _requirements(folder, project))
+    names = (requirement_name(each) for folder in project.folders() for each in _requirements(folder, project))
     return [name for name in dict.fromkeys(names) if name not in ("", "python")]
 
 
@@ -77,7 +78,7 @@ def _site_packages(environment: Path) -> Path | None:
 
 
 def _environments_inside(project: Project) -> Iterator[Path]:
-    for folder in _folders(project):
+    for folder in project.folders():
         others = sorted(
             marker.parent for pattern in ("*/pyvenv.cfg", "*/conda-meta") for marker in folder.glob(pattern)
         )
@@ -86,22 +87,13 @@ def _environments_inside(project: Project) -> Iterator[Path]:
                 yield environment
 
 
-def _subproject(project: Project) -> Path | None:
-    """The only subfolder that has an environment, such as `backend`. Of several, none is known to be meant."""
-    markers = (marker for name in _USUAL_NAMES for marker in project.folder.glob(f"*/{name}/pyvenv.cfg"))
-    folders = {project.folder / marker.relative_to(project.folder).parts[0] for marker in markers}
-    return real_path(folders.pop(), [project.root]) if len(folders) == 1 and is_project(project.folder) else None
-
-
-def _folders(project: Project) -> list[Path]:
-    subproject = _subproject(project)
-    return [*project.folders(), subproject] if subproject else project.folders()
-
-
 def _active_environment(project: Project) -> Path | None:
     if not (named := os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")):
         return None
     environment = Path(os.path.realpath(named))
+    # Where only subfolders have a Python project, one that is active elsewhere, such as conda's base, is not theirs.
+    if not declared_names(project) and subprojects(project, SUBPROJECT_MARKERS):
+        return None
     # A launcher such as `uv run` activates our own environment, whose packages are not the project's.
     is_ours = environment == Path(sys.prefix).resolve() and not environment.is_relative_to(project.root)
     return None if is_ours and APP_NAME not in declared_names(project) else environment
