@@ -43,6 +43,17 @@ def test_a_name_gives_its_entry_alone_with_the_version():
     assert not Path("imported").exists()
 
 
+def test_a_compiled_module_is_read_from_the_cython_source_that_it_ships():
+    files = {
+        "kiln/__init__.py": "",
+        "kiln/oven.cpython-311-x86_64-linux-gnu.so": "",
+        "kiln/oven.pyx": 'include "firing.pxi"',
+        "kiln/firing.pxi": 'cpdef fire(int heat=900):\n    """Melts the glaze."""',
+    }
+    install("kiln", "1.0", files)
+    assert "kiln/firing.pxi:1\ncpdef fire(int heat=900)" in search("kiln.oven.fire", "kiln").text
+
+
 @pytest.mark.parametrize(
     "docs", ["Pot_Kiln", " pot.kiln ", "py:pot-kiln", "PY: kiln", "kiln", ["kiln"], '["kiln"]', "kiln>=1,<2"]
 )

@@ -20,8 +20,8 @@ _NOT_IN_PACKAGE = ("setup", "noxfile", "manage", "test", "docs", "examples", "sc
 
 
 def _module_name(path: str) -> str:
-    """Empty for a file that is no module."""
-    if not (found := re.fullmatch(r"(.+?)(/__init__)?\.pyi?", path)):
+    """Empty for a file that is no module. A compiled module counts, since its names may be re-exported."""
+    if not (found := re.fullmatch(r"(.+?)(/__init__)?(\.pyi?|(\.[\w-]+)?\.so)", path)):
         return ""
     parts = found[1].replace("-stubs", "", 1).split("/")
     return ".".join(parts) if all(map(str.isidentifier, parts)) and not _NOT_API.search(".".join(parts)) else ""
@@ -63,6 +63,14 @@ class Modules:
                 return self._files.parsed(real, partial(parse_module, file=str(real)))
         return None
 
+    def _cython(self, folder: Path, stem: str) -> Module | None:
+        if not (module := self._parsed(folder, stem, ".pyx")):
+            return None
+        for path in dict.fromkeys(module.includes):
+            if included := self._parsed(Path(module.file).parent, path.removesuffix(".pxi"), ".pxi"):
+                module = with_stub(module, included)
+        return module
+
     def load(self, name: str) -> Module | None:
         """Any module of the environment, merged with its stub."""
         top, *rest = name.split(".")
@@ -70,7 +78,7 @@ class Modules:
             return None
         for folder in (*self._source_folders, self._package.folder):
             stem, stubs_stem = "/".join([top, *rest]), "/".join([f"{top}-stubs", *rest])
-            source = self._parsed(folder, stem, ".py")
+            source = self._parsed(folder, stem, ".py") or self._cython(folder, stem)
             stub = self._parsed(folder, stem, ".pyi") or self._parsed(folder, stubs_stem, ".pyi")
             if source or stub:
                 return with_stub(source, stub) if source and stub else source or stub
