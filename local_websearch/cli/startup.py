@@ -8,7 +8,6 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from itertools import count
-from types import ModuleType
 from typing import NoReturn
 
 _COMMANDS_THAT_READ_PAGES = ("fetch", "batch_web_fetch", "deep_search")
@@ -40,30 +39,6 @@ def _preload_reader(wait: Callable[[], object] = lambda: None) -> None:
     Task(prepare)
 
 
-def _import_settings() -> None:
-    """Import the settings and pydantic, but not importlib.metadata, which would add a tenth.
-
-    pydantic imports that module only to look for plugins. A placeholder stands in for it until something uses it.
-    """
-    name = "importlib.metadata"
-    placeholder = ModuleType(name)
-
-    def remove_placeholder() -> None:
-        if sys.modules.get(name) is placeholder:
-            del sys.modules[name]
-
-    def attribute_of_real_module(attribute: str) -> object:
-        remove_placeholder()
-        return getattr(import_module(name), attribute)
-
-    vars(placeholder)["__getattr__"] = attribute_of_real_module
-    sys.modules.setdefault(name, placeholder)
-    try:
-        import_module("local_websearch.settings.model")
-    finally:
-        remove_placeholder()
-
-
 def begin(arguments: list[str]) -> None:
     """To be called before any other import of ours."""
     words = arguments[1:2] if arguments[:1] == ["call"] else arguments[:1]
@@ -79,14 +54,12 @@ def begin(arguments: list[str]) -> None:
         from local_websearch.programs.pool import prewarm
 
         prewarm("ddgr")
-        _import_settings()
     elif command in _COMMANDS_THAT_READ_PAGES:
         from local_websearch.programs.pool import prewarm
 
         # trafilatura takes longer to load than our imports and the download together.
         if command == "fetch" and not {"--fast", "--offset"} & set(arguments):
             prewarm(_TRAFILATURA)
-        _import_settings()
         from local_websearch.programs import curl
 
         _preload_reader(curl.has_started.wait)

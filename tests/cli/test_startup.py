@@ -39,7 +39,7 @@ def test_the_reader_is_loaded_while_the_server_is_awaited(site, tmp_path):
 def test_a_fetch_loads_nothing_that_it_does_not_need(site, tmp_path):
     command = Traced(tmp_path / "log", "fetch", site.add("/", article()))
     assert b"Harbour guide" in command.process.communicate()[0]
-    unneeded = ["importlib.metadata", "yaml", "docutils", "local_websearch.docsets", "local_websearch.providers"]
+    unneeded = ["yaml", "docutils", "local_websearch.docsets", "local_websearch.providers"]
     assert list(filter(command.has_loaded, unneeded)) == []
 
 
