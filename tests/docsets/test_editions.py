@@ -127,6 +127,11 @@ def test_links_come_before_a_host_s_sitemaps_and_unrelated_ones_are_left(site):
     assert "21 skipped sitemaps" in tool("docs_search", query="chapter").text
 
 
+def test_a_sitemap_of_another_origin_is_counted(site):
+    site.add("/robots.txt", "Sitemap: https://maps.invalid/sitemap.xml")
+    assert add(manual(site, "a")).left_out == {OTHER_SITEMAPS: 1}
+
+
 def test_no_sitemap_is_skipped_when_the_whole_host_is_crawled(site):
     site.add("/sitemap.xml", f"<sitemapindex>{''.join(f'<loc>/{number}.xml</loc>' for number in range(8))}")
     for number in range(7):

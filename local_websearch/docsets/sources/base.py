@@ -11,7 +11,7 @@ from local_websearch.store.snapshot import Fetched, Origin
 # The reason for leaving out a document that no reader takes. Searches report it too, since text is missing.
 UNREAD_KIND = "files of a kind that is not read"
 NOT_A_PAGE, FORBIDDEN = "files that are not pages", "pages that robots.txt forbids"
-OTHER_SITEMAPS = "sitemaps that seem to be for other parts of the host"
+OTHER_SITEMAPS = "sitemaps that seem to be for other sites or other parts of this one"
 
 
 class SourcePage(NamedTuple):

@@ -93,15 +93,17 @@ def sitemap_pages(named: Sequence[str], scope: Scope, get: Get, max_files: int) 
     """`named` are the sitemaps that robots.txt names."""
     from_robots = (resolved(scope.origin, url) or "" for url in named)
     waiting = deque([f"{scope}sitemap.xml", *from_robots, f"{scope.origin}/sitemap.xml"])
-    folders, requested, unrelated = scope.folder.strip("/").split("/"), set[str](), 0
+    folders, seen, read, unrelated = scope.folder.strip("/").split("/"), set[str](), 0, 0
     while waiting:
-        if (url := waiting.popleft()) in requested or not url.startswith(f"{scope.origin}/"):
+        if (url := waiting.popleft()) in seen or not url:
             continue
-        requested.add(url)
-        if unrelated >= _MAX_UNRELATED_SITEMAPS and scope.folder != "/":
+        seen.add(url)
+        is_elsewhere = not url.startswith(f"{scope.origin}/")
+        if is_elsewhere or (unrelated >= _MAX_UNRELATED_SITEMAPS and scope.folder != "/"):
             yield SourcePage(url, url, left_out=OTHER_SITEMAPS)
             continue
-        if len(requested) > max_files:
+        read += 1
+        if read > max_files:
             yield SourcePage(url, url, error=TooLargeError(f"Not read: a crawl reads at most {max_files} sitemaps."))
             continue
         data = yield from _get_or_report(url, get)
