@@ -22,6 +22,12 @@ class Call:
     progress: Callable[[str], None] = lambda message: None
     # The host's own model, if it offers one.
     model: "Model | None" = None
+    # The seconds between the call's arrival and the tool's start.
+    waited: float = 0.0
+
+    def seconds(self, timeout_ms: int) -> float:
+        """What is left of a timeout, which counts from the call's arrival."""
+        return timeout_ms / 1000 - self.waited
 
     @property
     def settings(self) -> Settings:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
@@ -64,9 +65,13 @@ def _within_host_limit(config: Config, session: ServerSession) -> Config:
 
 
 async def _run_tool(
-    session: ServerSession, params: types.CallToolRequestParams, configure: Configure, root: Path | None
+    session: ServerSession, params: types.CallToolRequestParams, configure: Configure, roots: HostRoots
 ) -> Result | WebToolError:
     """Runs the tool on a thread of its own, and reports progress until it ends or the host cancels."""
+    arrived = time.monotonic()
+    root = await roots.first(session, params)
+    # Rounded, since searches share a request only if they have the same time left.
+    waited = round(time.monotonic() - arrived, 1)
     deadline, steps, token = Deadline(), itertools.count(1), anyio.lowlevel.current_token()
 
     async def report(message: str) -> None:
@@ -86,7 +91,7 @@ async def _run_tool(
     def work() -> Result | WebToolError:
         try:
             config = _within_host_limit(configure(root), session)
-            return registry.run(params.name, params.arguments or {}, Call(config, deadline, progress))
+            return registry.run(params.name, params.arguments or {}, Call(config, deadline, progress, waited=waited))
         except WebToolError as error:
             return error
 
@@ -123,8 +128,7 @@ def build_server(configure: Configure, warm: Callable[[], None] = lambda: None) 
         running[params.name] += 1
         try:
             warm()
-            root = await roots.first(context.session, params)
-            return _reply(await _run_tool(context.session, params, configure, root))
+            return _reply(await _run_tool(context.session, params, configure, roots))
         finally:
             running[params.name] -= 1
 

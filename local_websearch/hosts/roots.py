@@ -9,8 +9,9 @@ from mcp import MCPError, types
 from mcp.server.session import ServerSession
 from pydantic import ValidationError
 
-# The wait is outside a call's timeout_ms, so a host that has failed to answer is given little time.
+# The wait counts against a call's timeout_ms, so a host that has failed to answer is given little time.
 _SECONDS, _SECONDS_AFTER_FAILURE = 2.0, 0.2
+_LONGEST_TIMEOUT_MS = 120_000
 _REQUEST_NAME = "roots"
 
 
@@ -41,9 +42,13 @@ class HostRoots:
     def __init__(self) -> None:
         self._seconds = _SECONDS
 
-    async def _ask(self, session: ServerSession) -> types.ListRootsResult | None:
+    async def _ask(self, session: ServerSession, timeout_ms: object) -> types.ListRootsResult | None:
+        """Waits for at most half of the call's own timeout."""
+        seconds = self._seconds
+        if isinstance(timeout_ms, int) and 0 < timeout_ms <= _LONGEST_TIMEOUT_MS:
+            seconds = min(seconds, timeout_ms / 1000 / 2)
         try:
-            answer = await session.send_request(types.ListRootsRequest(), types.ListRootsResult, self._seconds)
+            answer = await session.send_request(types.ListRootsRequest(), types.ListRootsResult, seconds)
         except (MCPError, ValidationError):
             # Cursor's roots can be bare paths, which fail validation.
             self._seconds = _SECONDS_AFTER_FAILURE
@@ -55,6 +60,6 @@ class HostRoots:
         """The first of the host's roots that exists here, or else the folder that the host's variable names."""
         answer = (params.input_responses or {}).get(_REQUEST_NAME)
         if _offers_roots(session) and session.can_send_request:
-            answer = await self._ask(session)
+            answer = await self._ask(session, (params.arguments or {}).get("timeout_ms"))
         roots = answer.roots if isinstance(answer, types.ListRootsResult) else []
         return _first_folder(unquote(root.uri.path or "") for root in roots) or root_from_variables()

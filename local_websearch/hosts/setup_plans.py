@@ -25,7 +25,7 @@ _ONLY_WHERE_TRUSTED = "It starts servers only in a folder that you have trusted.
 _FOLDER_VARIABLES = ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME")
 # These differ from one shell to the next or may hold a password, so they are only forwarded by name.
 _FORWARDED_VARIABLES = (
-    "VIRTUAL_ENV CONDA_PREFIX CARGO_HOME GOMODCACHE GOPATH MANPATH CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR "
+    "VIRTUAL_ENV CONDA_PREFIX CARGO_HOME GOMODCACHE GOPATH CURL_CA_BUNDLE SSL_CERT_FILE SSL_CERT_DIR "
     "http_proxy https_proxy all_proxy no_proxy HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY"
 ).split()
 

@@ -56,7 +56,7 @@ class BatchRequest(Request):
 
 
 def _read(call: Call, shares_a_focus: bool, request: FetchRequest, context: FetchContext) -> Reading:
-    deadline, view = context.deadline.within(request.timeout_ms / 1000), request.view()
+    deadline, view = context.deadline.within(call.seconds(request.timeout_ms)), request.view()
     if shares_a_focus:
         view = replace(view, focus=None, find_text=[], smart_query=None, offset=0, output_mode="file")
     try:
@@ -162,7 +162,7 @@ def _focused(request: BatchRequest, query: str, outcomes: list[Outcome], call: C
 
 def batch_web_fetch(request: BatchRequest, call: Call) -> Result:
     read_item = partial(_read, call, bool(request.focus))
-    deadline = call.deadline.within(max(item.timeout_ms for item in request.requests) / 1000)
+    deadline = call.deadline.within(call.seconds(max(item.timeout_ms for item in request.requests)))
     # A model's requests all start at once, so that none spends the call's time in a queue.
     at_once = _MAX_REQUESTS if len(request.requests) <= _MAX_REQUESTS else _LONG_BATCH_AT_ONCE
     outcomes = list(fan_out(read_item, request.requests, call.settings, call.deadline, at_once))

@@ -54,7 +54,7 @@ def _query(request: DeepSearchRequest, call: Call) -> Query:
 
 
 def _from_researcher(asked: Researcher, request: DeepSearchRequest, call: Call) -> Result:
-    deadline = call.deadline.within(request.given("timeout_ms").get("timeout_ms", asked.timeout_ms) / 1000)
+    deadline = call.deadline.within(call.seconds(request.given("timeout_ms").get("timeout_ms", asked.timeout_ms)))
     service = service_for(asked, call.config, deadline)
     call.progress(f"Asking {asked.name}")
     answer = asked.answer(replace(_query(request, call), own=request.given(*asked.own_parameters)), service)
@@ -95,7 +95,7 @@ def _gather(request: DeepSearchRequest, call: Call, deadline: Deadline) -> Sourc
 
 
 def _from_evidence(request: DeepSearchRequest, call: Call) -> Result:
-    deadline = call.deadline.within(request.timeout_ms / 1000)
+    deadline = call.deadline.within(call.seconds(request.timeout_ms))
     sources = _gather(request, call, deadline)
     # Slow sources must not cost the ranking of those that were read.
     ranking_time = deadline if deadline.remaining() > 1 else call.deadline.within(1)

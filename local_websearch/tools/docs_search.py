@@ -74,7 +74,7 @@ def _result(request: DocsSearchRequest, call: Call, query: str, targets: list[Ta
 
 
 def docs_search(request: DocsSearchRequest, call: Call) -> Result:
-    deadline, search = call.deadline.within(request.timeout_ms / 1000), partial(_result, request, call)
+    deadline, search = call.deadline.within(call.seconds(request.timeout_ms)), partial(_result, request, call)
     result, targets = search_docs(search, request.query, request.docs or "", call.config, deadline, call.progress)
     for target in targets:
         if target.error_if_empty and not result.details["passages"]:

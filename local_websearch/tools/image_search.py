@@ -38,7 +38,7 @@ class ImageSearchRequest(Request):
 
 
 def _ask_researcher(finder: Researcher, request: ImageSearchRequest, call: Call, url: Url | None = None) -> Found:
-    deadline = call.deadline.within(request.given("timeout_ms").get("timeout_ms", finder.timeout_ms) / 1000)
+    deadline = call.deadline.within(call.seconds(request.given("timeout_ms").get("timeout_ms", finder.timeout_ms)))
     if url:
         check(url, call.settings, deadline)
     service = service_for(finder, call.config, deadline)
@@ -71,7 +71,7 @@ def _find(request: ImageSearchRequest, call: Call) -> Found:
         return _ask_researcher(finder, request, call, url)
     query = replace(base_query(request.query or "", call.settings), source="images", max_results=request.max_results)
     try:
-        return search(query, name, call.config, request.timeout_ms / 1000, call.deadline)
+        return search(query, name, call.config, call.seconds(request.timeout_ms), call.deadline)
     except WebToolError as error:
         if not finder:
             raise
@@ -82,7 +82,7 @@ def image_search(request: ImageSearchRequest, call: Call) -> Result:
     call.progress("Searching for images")
     if request.given("timeout_ms"):
         # It covers a fallback to a researcher too. The providers get a moment more, to report what each of them did.
-        call = replace(call, deadline=call.deadline.within(request.timeout_ms / 1000 + _REPORTING_SECONDS))
+        call = replace(call, deadline=call.deadline.within(call.seconds(request.timeout_ms) + _REPORTING_SECONDS))
     return hit_list(_find(request, call), call.max_bytes)
 
 

@@ -78,7 +78,7 @@ def load_if_indexed(request: FetchRequest, call: Call, deadline: Deadline) -> Lo
 
 def read_one(request: FetchRequest, call: Call) -> "Reading":
     call.progress(f"Fetching {request.url}")
-    deadline = call.deadline.within(request.timeout_ms / 1000)
+    deadline = call.deadline.within(call.seconds(request.timeout_ms))
     loaded = load_if_indexed(request, call, deadline) or load_page(
         request.page_spec(call.config), call.config, deadline
     )

@@ -74,7 +74,7 @@ def _picture(written_url: str, downloader: Downloader) -> _Picture:
 def web_image(request: ImageRequest, call: Call) -> Result:
     from local_websearch.extract.image import prepare
 
-    deadline = call.deadline.within(request.timeout_ms / 1000)
+    deadline = call.deadline.within(call.seconds(request.timeout_ms))
     downloader = Downloader(call.config, deadline)
     picture = _picture(request.url, downloader)
     work = Task(lambda: prepare(picture.data, call.settings.image_max_side))

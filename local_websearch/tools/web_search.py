@@ -143,7 +143,7 @@ def _with_first_page(result: Result, url: str, call: Call) -> Result:
 def web_search(request: SearchRequest, call: Call) -> Result:
     call.progress(f"Searching for {request.query}")
     found = search(
-        _query(request, call.settings), request.provider, call.config, request.timeout_ms / 1000, call.deadline
+        _query(request, call.settings), request.provider, call.config, call.seconds(request.timeout_ms), call.deadline
     )
     limit = call.max_bytes
     if request.fetch_result and found.hits:

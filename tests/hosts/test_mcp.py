@@ -1,6 +1,7 @@
 import base64
 import json
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -267,6 +268,13 @@ def test_a_host_that_never_gives_its_roots_delays_only_the_first_call(start_peer
         client.call(f"call {number}", "web_get")
         assert "url is required" in client.receive(id=f"call {number}")["result"]["content"][0]["text"]
     assert time.monotonic() - began < 1.9
+
+
+def test_the_wait_for_roots_counts_against_the_timeout(start_peer, site):
+    client = start_peer([COMMAND, "mcp"], WireClient)
+    client.shake_hands(roots={})
+    client.call("call", "web_get", url=site.add("/", lambda _request: time.sleep(3) or "Late"), timeout_ms=1000)
+    assert re.search(r"Timed out after 0\.[1-5] s", client.receive(id="call")["result"]["content"][0]["text"])
 
 
 @pytest.mark.parametrize("mode", ERAS)
