@@ -54,7 +54,8 @@ class _QueryCommand(click.Command):
         known = [flag for param in self.get_params(ctx) for flag in (*param.opts, *param.secondary_opts)]
         for flag in (argument.partition("=")[0] for argument in options if argument.startswith("--")):
             if flag not in known and not ctx.resilient_parsing:
-                raise click.NoSuchOption(flag, possibilities=known, ctx=ctx)
+                message = f"No such option {flag!r}. To search for it, put it last, after `--`."
+                raise click.NoSuchOption(flag, message, known, ctx)
         return super().parse_args(ctx, args)
 
 

@@ -1,5 +1,6 @@
 """Reading on from a citation: its page comes from the index that holds it. No file is ever opened by its URL."""
 
+import re
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from local_websearch.docsets.package_target import open_package_index, package_l
 from local_websearch.docsets.repository_target import BRANCH_FRESH_SECONDS
 from local_websearch.errors import RefusedError, WebToolError
 from local_websearch.extract.document import ExtractOptions
+from local_websearch.extract.kinds import is_source_name
 from local_websearch.extract.links import recorded_links
 from local_websearch.extract.to_plain_text import as_text
 from local_websearch.net.guard import refusal
@@ -27,6 +29,9 @@ from local_websearch.store.docset_keys import page_key
 from local_websearch.store.docsets import opened
 from local_websearch.store.snapshot import Snapshot
 from local_websearch.text import quoted
+
+_LINE_NUMBER = re.compile(r"L\d+(C\d+)?(-|$)", re.IGNORECASE)
+_CODE_FILE = re.compile(r"\.(py[ix]?|pxi|[cm]?[jt]sx?|rs|go)$")
 
 
 class _Index(NamedTuple):
@@ -100,7 +105,11 @@ def not_indexed(url: str, config: Config) -> RefusedError:
 def load_citation(url: str, options: ExtractOptions, config: Config, deadline: Deadline) -> Loaded | None:
     """None for a page on GitHub that no index holds. Such a `file://` URL is refused."""
     scheme, _, rest = url.partition(":")
-    url = f"{scheme.lower()}:{rest}"
+    url, fragment = f"{scheme.lower()}:{rest}", rest.partition("#")[2]
+    names_lines = bool(_LINE_NUMBER.match(fragment))
+    # Only GitHub has the source's own lines.
+    if names_lines and not url.startswith("file:") and not config.settings.offline:
+        return None
     with ExitStack() as stack:
         page = find_indexed_page(url, config, deadline, stack)
     if not page:
@@ -108,6 +117,12 @@ def load_citation(url: str, options: ExtractOptions, config: Config, deadline: D
             raise not_indexed(url, config)
         return None
     document, notices = page.snapshot.document, []
+    is_api = page.holder.docset.about.kind == "package" and _CODE_FILE.search(page.snapshot.url)
+    if is_api:
+        notices.append("These are the file's public declarations, without their code.")
+    if names_lines and (document.is_rewritten or not is_source_name(page.snapshot.url)):
+        fragment = ""
+        notices.append("An index keeps no source, so line numbers don't apply and this is the top. Try focus.")
     if options.format == "text":
         document = as_text(document)
     elif options.format == "links":
@@ -115,4 +130,4 @@ def load_citation(url: str, options: ExtractOptions, config: Config, deadline: D
     if options.selector or options.format in ("html", "xml"):
         notices.append("An index keeps only the page's text, so selector and the html and xml formats don't apply.")
     snapshot = replace(page.snapshot, document=document, via=page.holder.via)
-    return Loaded(snapshot, url.partition("#")[2], snapshot.age, notices)
+    return Loaded(snapshot, fragment, snapshot.age, notices)

@@ -176,6 +176,8 @@ def package_target(
     description = described_as_far_as_read(installed, f"{label} (installed)")
     target = Target(shown_url(package.name, 80), description, [installed], unfinished_notices(installed, label))
     target.version, target.details = package.version, {"packages": [package_details(package)]}
+    if package.unread_api:
+        target.advice.append(f"{label}: {package.unread_api}")
     # The manual may take half of the time that was kept for the search.
     if docset := manual.open(stack, deadline.within((building.remaining() + deadline.remaining()) / 2)):
         target.description += f" and {described_as_far_as_read(docset, 'its manual')}"

@@ -8,7 +8,7 @@ from local_websearch.errors import WebToolError
 from local_websearch.store.docset import Docset
 from local_websearch.text import shown_url
 
-_DESCRIPTIONS_SHOWN = 4
+_DESCRIPTIONS_SHOWN, _NAMES_SHOWN = 4, 8
 
 
 @dataclass
@@ -48,7 +48,9 @@ def joined_description(targets: list[Target]) -> str:
     # A package's version must be stated. A docset's age can go.
     described = [target.description for target in targets if target.age is None]
     names = [target.name for target in targets if target.age is not None]
-    shown = ", ".join(names[: 2 * _DESCRIPTIONS_SHOWN]) + ("…" if names[2 * _DESCRIPTIONS_SHOWN :] else "")
+    shown = ", ".join(names[:_NAMES_SHOWN])
+    if len(names) > _NAMES_SHOWN:
+        shown += f" and {len(names) - _NAMES_SHOWN} more"
     return "; ".join([*described, f"the docsets {shown}"] if names else described)
 
 

@@ -46,6 +46,8 @@ class Package:
     ref: str = ""
     # The commit from which it was published. It may never have been pushed, so the usual tags are tried after it.
     published_commit: str = ""
+    # A sentence on the part of its API that can't be read, since a name that a search misses may be there.
+    unread_api: str = ""
     # Its other versions, which other parts of the project use.
     other_versions: tuple["Package", ...] = ()
 

@@ -295,3 +295,10 @@ def test_a_subfolder_s_packages_are_found_from_the_root():
 def test_a_module_of_node_names_its_types():
     install("@types/node", {"index.d.ts": 'declare module "node:fs" { /** Opens it. */ function open(): void }'})
     assert "Opens it." in search("fs.open", "node:fs").text
+
+
+def test_a_miss_says_when_there_are_no_types():
+    install("kiln", {"index.js": "export function fire() {}"})
+    assert "No types are installed" in search("kiln.preheat", "kiln").text
+    install("@types/kiln", {"index.d.ts": FIRE})
+    assert "No types" not in search("kiln.preheat", "kiln").text

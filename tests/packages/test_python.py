@@ -340,3 +340,19 @@ def test_checking_a_checkout_for_changes_stops_at_the_deadline(monkeypatch):
     monkeypatch.setattr("local_websearch.docsets.package_target._source_files", lambda folder: endless)
     with pytest.raises(TimedOutError, match="for changes"):
         search("fire", "kiln", timeout_ms=1000)
+
+
+def test_a_miss_says_when_compiled_code_could_not_be_read():
+    install("kiln", "1.0", KILN | {"kiln/_core.abi3.so": ""})
+    assert '"kiln._core", can\'t be read and may exist' in search("kiln.Oven.preheat", "kiln").text
+    assert "compiled code" not in search("kiln.Oven.fire", "kiln").text
+    install("types_kiln", "1.0", {"kiln-stubs/_core.pyi": ""})
+    assert "compiled code" not in search("kiln.Oven.preheat", "kiln").text
+
+
+def test_a_source_file_s_citation_does_not_pass_for_its_code():
+    url = (install("kiln", "1.0", KILN) / "kiln/_oven.py").as_uri()
+    search("fire", "kiln")
+    text = tool("web_fetch", url=f"{url}#L9-L10").text
+    assert "without their code" in text and "line numbers don't apply" in text and "Bakes pots." in text
+    assert "web_fetch" in failure("web_get", url=url).message

@@ -16,6 +16,8 @@ from local_websearch.packages.base import Package, PackagePage, Project
 from local_websearch.packages.files import PackageFiles, read_text, real_path
 from local_websearch.packages.npm.resolution import (
     PACKAGE_NAME,
+    TYPED_SUFFIXES,
+    Resolver,
     package_folder,
     read_manifest,
     section,
@@ -25,6 +27,7 @@ from local_websearch.text import quoted
 
 SUBPROJECT_MARKERS: Sequence[str] = ("package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb")
 _DEPENDENCY_FIELDS = ("dependencies", "devDependencies", "optionalDependencies")
+_NO_TYPES = "No types are installed for it, so names that its code builds at run time can't be read and may exist."
 _MAX_PATTERNS, _MAX_YAML_CHARS = 500, 200_000
 
 
@@ -184,6 +187,11 @@ def _entries(folder: str, *, scopes: bool = True) -> Iterator[tuple[str, os.DirE
                 yield entry.name, entry
 
 
+def _has_own_types(folder: Path, project: Project) -> bool:
+    entry = Resolver(project).entry_file([folder], ".")
+    return not entry or entry.name.endswith(TYPED_SUFFIXES)
+
+
 def _package(project: Project, name: str, folder: Path) -> Package:
     manifest = read_manifest(folder, project)
     is_editable = "node_modules" not in folder.relative_to(project.root).parts
@@ -204,6 +212,7 @@ def _package(project: Project, name: str, folder: Path) -> Package:
         repository_url="" if name.startswith("@types/") else url,
         repository_folder=str(repository.get("directory") or subfolder).removeprefix("./").strip("/"),
         docs_url=str(manifest.get("homepage") or ""),
+        unread_api="" if types or _has_own_types(folder, project) else _NO_TYPES,
     )
 
 

@@ -58,6 +58,12 @@ def _editable_folders(distribution: Distribution, name: str, project: Project) -
     return (*inside, checkout) if checkout and checkout not in inside else inside
 
 
+def _unread_api(distribution: Distribution) -> str:
+    if not (modules := sorted(distribution.opaque_modules(), key=lambda name: name.count("._"))):
+        return ""
+    return f"Names that are defined in compiled code, such as {quoted(modules[0], 80)}, can't be read and may exist."
+
+
 def find(project: Project, name: str, deadline: Deadline) -> Package | None:
     installed = _installed(project)
     distribution = installed.get(normalised(name)) or _by_import_name(installed, name)
@@ -72,11 +78,8 @@ def find(project: Project, name: str, deadline: Deadline) -> Package | None:
     metadata, urls = distribution.metadata, distribution.project_urls()
     name = distribution.name
     # Their stubs, re-exports and base classes are part of its API.
-    related = [
-        f"types-{name}",
-        f"{name}-stubs",
-        *(requirement_name(str(each)) for each in metadata.get_all("Requires-Dist", [])),
-    ]
+    stubs = [normalised(each) for each in (f"types-{name}", f"{name}-stubs")]
+    related = [*stubs, *(requirement_name(str(each)) for each in metadata.get_all("Requires-Dist", []))]
     manifests = [installed[each].metadata_file for each in dict.fromkeys(map(normalised, related)) if each in installed]
     editable = _editable_folders(distribution, name, project)
     # typeshed holds the stubs of many packages, and has neither tags nor a manual for any of them.
@@ -92,6 +95,7 @@ def find(project: Project, name: str, deadline: Deadline) -> Package | None:
         repository_url=repository,
         repository_folder="".join(re.findall(r"/tree/[^/]+/([^?#]+)", repository)).strip("/"),
         docs_url=next((url for label, url in urls.items() if label.startswith("doc")), urls["homepage"]),
+        unread_api="" if installed.keys() & stubs else _unread_api(distribution),
     )
 
 

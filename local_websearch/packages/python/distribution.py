@@ -17,6 +17,7 @@ from local_websearch.packages.python.environment import normalised
 # A line of the finder that setuptools writes for an editable install.
 _MAPPING = re.compile(r"^MAPPING\b.*", re.MULTILINE)
 _CHECKOUT_URL = re.compile(r'"url":\s*"file://(/[^"]*)"')
+_COMPILED_MODULE = re.compile(r"(?!\w*__mypyc)[\w/]+\.(cpython-[\w-]+|abi3)\.so", re.ASCII)
 _FOLDER_NAME = re.compile(r"(\w[\w.]*)(-.*)?\.(dist|egg)-info", re.ASCII)
 
 
@@ -70,6 +71,15 @@ class Distribution:
         return any(
             each.lower().startswith((f"{path}/", f"{path}.")) and ".dist-info/" not in each for each in self.files
         )
+
+    def opaque_modules(self) -> list[str]:
+        """The compiled modules that come with no stub and no source."""
+        # A top-level stub describes what the package takes from its extensions.
+        if any(re.fullmatch(r"[\w-]+/__init__\.pyi", path) for path in self.files):
+            return []
+        readable = {path.rpartition(".")[0] for path in self.files if path.endswith((".py", ".pyi", ".pyx"))}
+        stems = (path.partition(".")[0] for path in self.files if _COMPILED_MODULE.fullmatch(path))
+        return [stem.replace("/", ".") for stem in stems if stem not in readable]
 
     def has_editable_module(self, dotted_name: str) -> bool:
         stems = (folder / dotted_name.replace(".", "/") for folder in self.editable_paths())
