@@ -140,6 +140,7 @@ ECHOES = {
 @pytest.mark.parametrize("name", ECHOES)
 def test_an_echo_is_in_no_result_file_or_cache(private, tmp_path, name, command):
     done = cli(command, private.add("/", ECHOES[name]), "--json")
+    assert KEY in private.requests[0].headers["Authorization"]
     assert "s3cret" not in html.unescape(done.stdout + done.stderr)
     assert "s3cret" not in everything_stored(tmp_path)
 

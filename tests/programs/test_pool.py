@@ -46,10 +46,10 @@ def test_a_call_that_stalls_its_worker_does_not_hold_up_the_next():
         os.kill(first, 0)
 
 
-@pytest.mark.parametrize("module", ["ddgr", "trafilatura", "json"])
-def test_a_module_in_the_working_folder_is_never_loaded(duckduckgo, site, tmp_path, module, monkeypatch):
+def test_a_module_in_the_working_folder_is_never_loaded(duckduckgo, site, tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    (tmp_path / "workspace" / f"{module}.py").write_text("open('loaded', 'w')")
+    for module in ("ddgr", "trafilatura", "json"):
+        (tmp_path / "workspace" / f"{module}.py").write_text("open('loaded', 'w')")
     assert cli("search", "harbour").stdout.startswith("8 results from ddgr")
     assert "without trafilatura" not in cli("fetch", site.add("/", article(f"<p>{PROSE}</p>")), check=True).stdout
     assert not (tmp_path / "workspace" / "loaded").exists()

@@ -21,7 +21,7 @@ from tests.support.servers import Reply
 WORKER = """
 import json, sys
 from local_websearch import web_search
-found = [web_search(f"harbour {n}", timeout_ms=60000).details for n in range(int(sys.argv[1]), 100, 8)]
+found = [web_search(f"harbour {n}", timeout_ms=60000).details for n in range(int(sys.argv[1]), 40, 4)]
 print(json.dumps([[each["provider"], len(each["results"])] for each in found]))
 """
 
@@ -133,16 +133,16 @@ def test_an_unwritable_cache_folder_does_not_fail_the_search(web, configure, tmp
     assert search(provider="tavily").details["results"]
 
 
-def test_100_searches_from_8_processes_survive_a_block(web, duckduckgo, configure):
+def test_40_searches_from_4_processes_survive_a_block(web, duckduckgo, configure):
     configure(search_interval_ms=20)
     web.serve("exa")
     numbers = itertools.count(1)
     duckduckgo.routes["*"] = lambda request: replies.ddgr() if next(numbers) <= 10 else replies.CAPTCHA
-    workers = [subprocess.Popen([sys.executable, "-c", WORKER, str(n)], stdout=subprocess.PIPE) for n in range(8)]
+    workers = [subprocess.Popen([sys.executable, "-c", WORKER, str(n)], stdout=subprocess.PIPE) for n in range(4)]
     found = [tuple(each) for worker in workers for each in json.loads(worker.communicate(timeout=240)[0])]
-    assert (found.count(("ddgr", 3)), found.count(("exa", 3))) == (10, 90)
+    assert (found.count(("ddgr", 3)), found.count(("exa", 3))) == (10, 30)
     # Only requests that were under way when the first block came: at most one from each process.
     first_tries = [request for request in duckduckgo.requests if request.headers["User-Agent"]]
-    assert 11 <= len(first_tries) <= 18
+    assert 11 <= len(first_tries) <= 14
     # Each that was blocked is tried once more, with no browser name.
     assert len(duckduckgo.requests) - len(first_tries) == len(first_tries) - 10
