@@ -120,3 +120,17 @@ def test_a_source_file_cites_its_built_page(config, urls):
     write(".", documents("docs/index.md", "docs/guide/01-a.md") | config)
     add("docs", base_url="https://kiln.example/")
     assert kept() == urls
+
+
+def test_a_file_that_the_site_does_not_publish_cites_itself():
+    write(".", documents("CHANGES.md", "docs/a.md", "docs/b.html") | {"mkdocs.yml": "site_name: x"})
+    add(".", base_url="https://kiln.example/")
+    cited = [search(prose(name)).details["passages"][0]["url"] for name in ("CHANGES.md", "docs/a.md", "docs/b.html")]
+    expected = [Path("CHANGES.md").absolute().as_uri(), "https://kiln.example/a/", "https://kiln.example/b.html"]
+    assert [url.partition("#")[0] for url in cited] == expected
+    assert prose("CHANGES.md") in tool("web_fetch", url=cited[0]).text
+
+
+def test_sphinx_s_sources_are_read_when_their_own_folder_is_named():
+    write("html", documents("a.html", "_sources/a.rst.txt"))
+    assert add("html/_sources").pages == 1

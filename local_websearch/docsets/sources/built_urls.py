@@ -65,13 +65,16 @@ class BuiltUrls:
     def __init__(self, tree: LocalTree) -> None:
         self._tree, self._generator = tree, _find_rule(tree.root)
 
-    def path_of(self, path: str) -> str:
-        """Below the site's base. A file that no known generator builds keeps its own path."""
+    def path_of(self, path: str) -> str | None:
+        """Below the site's base, or None if it is outside the site's sources. With no known generator, its own path."""
         path = re.sub(r"(?i)\.gz$", "", path)
-        if not self._generator or not is_source_name(path):
+        if not self._generator:
             return path
         rule, sources = self._generator
         if sources and not path.startswith(f"{sources}/"):
-            return path
+            return None
+        inside = path.removeprefix(f"{sources}/")
+        if not is_source_name(path):
+            return inside
         text = (read_or_none(self._tree, path) or b"")[:4000].decode("utf-8-sig", "replace")
-        return rule(path.removeprefix(f"{sources}/").rpartition(".")[0], text)
+        return rule(inside.rpartition(".")[0], text)

@@ -60,7 +60,8 @@ class Folder(Source):
         except OSError as error:
             raise UsageError(f"Can't read {quoted(str(real), 300)}: {error.strerror}.") from None
         self._built_urls = BuiltUrls(self._tree) if info.base_url else None
-        self._root = info.base_url or (real.parent if self._single_file else named).as_uri().removesuffix("/") + "/"
+        self._file_root = (real.parent if self._single_file else named).as_uri().removesuffix("/") + "/"
+        self._root = info.base_url or self._file_root
         # Address -> the page's path and URL.
         self._listed: dict[str, tuple[str, str]] = {}
 
@@ -69,15 +70,15 @@ class Folder(Source):
         return self._root
 
     def _page(self, path: str, left_out: str = "", *, is_link: bool = False) -> SourcePage:
-        is_built = self._built_urls and not left_out
-        url = self.root + url_path(self._built_urls.path_of(path) if self._built_urls and is_built else path)
+        published = self._built_urls.path_of(path) if self._built_urls and not left_out else path
+        url = self._file_root + url_path(path) if published is None else self.root + url_path(published)
         # Of two files with one text, the one of the earlier rank is kept.
         is_alias = is_link or path != _without_gz(path) or path.endswith(("index.htm", "index.xhtml"))
         least_rank = url_filters.Rank.QUERY if is_alias else url_filters.Rank.PAGE
         self._listed[address := url_path(path)] = path, url
         return SourcePage(url, address, left_out, rank=max(url_filters.rank_of(f"/{_without_gz(address)}"), least_rank))
 
-    def _reason_to_leave_out(self, entry: TreeEntry, variants: Collection[str]) -> str:
+    def _reason_to_leave_out(self, entry: TreeEntry, variants: Collection[str], *, has_html: bool) -> str:
         path = _without_gz(entry.path)
         if entry.is_ignored:
             return "ignored by git"
@@ -86,7 +87,9 @@ class Folder(Source):
         if entry.path in variants:
             return OTHER_VARIANTS
         reason = url_filters.reason_to_skip(f"/{url_path(path)}") or ""
-        return "" if reason == url_filters.TRAP else reason
+        # With no built page beside it, a source such as Sphinx's `a.rst.txt` is the only copy.
+        is_only_copy = reason == url_filters.SOURCE_VIEW and not has_html and path.endswith(".txt")
+        return "" if reason == url_filters.TRAP or is_only_copy else reason
 
     def pages(self, deadline: Deadline) -> Iterator[SourcePage]:
         if self._single_file:
@@ -101,11 +104,13 @@ class Folder(Source):
         ]
         documents = {entry.path for entry in entries if not entry.is_ignored and _is_document(entry.path)}
         variants = other_variants(documents)
+        has_html = any(_without_gz(path).endswith((".html", ".htm")) for path in documents)
         for entry in entries:
             if entry.error:
                 yield self._page(entry.path)._replace(error=entry.error)
             else:
-                yield self._page(entry.path, self._reason_to_leave_out(entry, variants), is_link=entry.is_link)
+                reason = self._reason_to_leave_out(entry, variants, has_html=has_html)
+                yield self._page(entry.path, reason, is_link=entry.is_link)
 
     def load(self, address: str, earlier: Origin | None, deadline: Deadline) -> Fetched | None:
         path, url = self._listed[address]
