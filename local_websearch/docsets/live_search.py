@@ -140,7 +140,7 @@ class _History:
 
 def _extent_notice(scope: Scope, seen: int, unread: int, known: int, interruption: str, settings: Settings) -> str:
     if unread:
-        sentences = [f"Saw {seen} of at least {known} pages.", interruption]
+        sentences = [f"Searched {seen} of the site's {known} or more pages.", interruption]
         if settings.cache and not settings.offline:
             sentences.append("Another call reads more.")
         command = f"local-websearch docs add {shlex.quote(shown_url(str(scope), 300))}"
@@ -148,7 +148,7 @@ def _extent_notice(scope: Scope, seen: int, unread: int, known: int, interruptio
     if known == 1 and scope.folder != "/":
         above = shown_url(str(scope).rstrip("/").rpartition("/")[0] + "/", 300)
         return f'Only one page is under this path. To search the pages beside it, set docs to "{above}".'
-    return f"Saw {seen} of {known} pages." if seen < known else f"Saw all {counted(known, 'page')} found."
+    return f"Searched {seen} of the site's {known} pages." if seen < known else ""
 
 
 def site_target(
@@ -181,7 +181,8 @@ def site_target(
     failures = list(docset.links.failures())
     seen, unread = len(history.read), len(docset.links.keys("waiting") - history.read.keys())
     known = seen + unread + len(failures)
-    notices = [_extent_notice(site.scope, seen, unread, known, interruption, settings), *docset.route_notices()]
+    extent = _extent_notice(site.scope, seen, unread, known, interruption, settings)
+    notices = list(filter(None, [extent, *docset.route_notices()]))
     for reason, folders in docset.links.skipped_folders().items():
         notices.append(f"Not searched: {reason}, such as {shown_url(site.scope.origin + folders[0], 150)}")
     if failures:

@@ -71,12 +71,12 @@ def test_a_call_reads_forty_pages_and_the_next_goes_on(site):
     url = manual(site, *NAMES[:50])
     first = search(NAMES[1], url)
     assert len(asked(site)) == 40
-    assert "Saw 40 of at least 51 pages" in first.text
+    assert "Searched 40 of the site's 51 or more pages" in first.text
     assert f"the 40 pages searched of {url}" in first.text
     assert f"local-websearch docs add {url}" in first.text
     second = search(prose(NAMES[2])[30:90], url)
     assert len(asked(site)) == len(set(asked(site))) == 51
-    assert "Saw all 51 pages" in second.text
+    assert second.details["notices"] == []
     assert prose(NAMES[2]) in second.content
     assert not docs_folder(load_config().settings).exists()
 
@@ -121,7 +121,7 @@ def test_a_call_answers_in_time_with_what_it_has(site):
     result = search("aardvark", url, timeout_ms=3000)
     assert time.monotonic() - began < 3.5
     assert prose("aardvark") in result.content
-    assert "Saw 2 of at least 3 pages. Time ran out." in result.text
+    assert "Searched 2 of the site's 3 or more pages. Time ran out." in result.text
 
 
 @pytest.mark.parametrize("name", ["sitemap.xml", "objects.inv", "llms.txt"])
