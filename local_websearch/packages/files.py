@@ -115,4 +115,6 @@ class PackageFiles:
         for path, declared in by_file.items():
             is_inside = path.is_relative_to(self._package.folder) or not self._package.editable_folders
             shown = os.path.relpath(path, self._package.folder if is_inside else self._package.project.root)
+            if shown.startswith("../") and "/node_modules/" in str(path):
+                shown = str(path).rpartition("/node_modules/")[2]
             yield PackagePage(path, partial(api_body, declared, language, shown))

@@ -302,3 +302,4 @@ def test_a_miss_says_when_there_are_no_types():
     assert "No types are installed" in search("kiln.preheat", "kiln").text
     install("@types/kiln", {"index.d.ts": FIRE})
     assert "No types" not in search("kiln.preheat", "kiln").text
+    assert "// @types/kiln/index.d.ts:2" in search("kiln.fire", "kiln").text

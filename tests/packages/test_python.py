@@ -356,3 +356,10 @@ def test_a_source_file_s_citation_does_not_pass_for_its_code():
     text = tool("web_fetch", url=f"{url}#L9-L10").text
     assert "without their code" in text and "line numbers don't apply" in text and "Bakes pots." in text
     assert "web_fetch" in failure("web_get", url=url).message
+
+
+def test_the_members_of_a_uv_workspace_declare_dependencies_too():
+    member = '[project]\ndependencies = ["kiln"]'
+    write(".", {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]', "libs/a/pyproject.toml": member})
+    install("kiln", "1.0", KILN)
+    assert "heat=900" in search("kiln.Oven.fire").text

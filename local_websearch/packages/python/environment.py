@@ -65,7 +65,11 @@ def _requirements(folder: Path, project: Project) -> Iterator[str]:
 
 
 def declared_names(project: Project) -> list[str]:
-    names = (requirement_name(each) for folder in project.folders() for each in _requirements(folder, project))
+    """At the top of a uv workspace, its members' dependencies count too."""
+    folders = project.folders()
+    if "[tool.uv.workspace]" in (read_text(project.folder / "pyproject.toml", [project.root]) or ""):
+        folders += (member.folder for member in subprojects(project, ["pyproject.toml"]))
+    names = (requirement_name(each) for folder in folders for each in _requirements(folder, project))
     return [name for name in dict.fromkeys(names) if name not in ("", "python")]
 
 
