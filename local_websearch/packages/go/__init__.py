@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ class _Module(NamedTuple):
 def find(project: Project, name: str, deadline: Deadline) -> Package | None:
     """By its path, by the path of one of its packages, or by its last elements if only one module ends so."""
     deadline.check("reading go.mod")
-    modules, name = _modules(project), name.lower()
+    modules, name = _modules_for_call(project, deadline), name.lower()
     endings = [path for path in modules if _ends_in(path.lower(), name)]
     enclosing = sorted((path for path in modules if f"{name}/".startswith(f"{path.lower()}/")), key=len)
     if name in map(str.lower, enclosing) or not endings:
@@ -41,6 +42,12 @@ def find(project: Project, name: str, deadline: Deadline) -> Package | None:
     if len(paths) > 1:
         raise UsageError(f"Several Go modules end in {quoted(name)}. Name one: go:{', go:'.join(paths[:10])}.")
     return _package(project, paths[0], modules[paths[0]]) if paths else None
+
+
+@lru_cache(maxsize=1)
+def _modules_for_call(project: Project, deadline: Deadline) -> dict[str, _Module]:
+    """Read once for a call, which its deadline identifies, as it may look up each word of a query."""
+    return _modules(project)
 
 
 def _ends_in(path: str, name: str) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from local_websearch.deadline import Deadline
@@ -21,6 +22,12 @@ _REPOSITORY_LABELS = ("source", "repository", "code", "github", "homepage", "")
 def _installed(project: Project) -> dict[str, Distribution]:
     folder = site_packages(project)
     return distributions(folder) if folder else {}
+
+
+@lru_cache(maxsize=1)
+def _installed_for_call(project: Project, deadline: Deadline) -> dict[str, Distribution]:
+    """Listed once for a call, which its deadline identifies, as it may look up each word of a query."""
+    return _installed(project)
 
 
 def _by_import_name(installed: dict[str, Distribution], name: str) -> Distribution | None:
@@ -65,7 +72,7 @@ def _unread_api(distribution: Distribution) -> str:
 
 
 def find(project: Project, name: str, deadline: Deadline) -> Package | None:
-    installed = _installed(project)
+    installed = _installed_for_call(project, deadline)
     distribution = installed.get(normalised(name)) or _by_import_name(installed, name)
     if not distribution or not distribution.metadata["Version"]:
         if normalised(name) in declared_names(project):
