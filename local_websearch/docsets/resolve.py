@@ -57,6 +57,12 @@ def _is_docset_of(docset: Docset, package: Package) -> bool:
     return (docset.about.source, docset.about.details.get("version")) == (package.spelling, package.version)
 
 
+def _adds_nothing(docset: Docset, package: Package, installed: Target) -> bool:
+    """Whether it is a copy of the installed package, with no manual that the search would otherwise lack."""
+    has_manual = len(installed.docsets) > 1
+    return _is_docset_of(docset, package) and (has_manual or not docset.about.details.get("has_manual"))
+
+
 class Resolver:
     """What it opens stays open until `stack` closes."""
 
@@ -94,12 +100,13 @@ class Resolver:
         docsets, problems = self._open_docsets(self._docset_names)
         targets = []
         for package in lookup.packages_named_in(self._query, self._project, self._deadline):
-            if not package.editable_folders and any(_is_docset_of(each, package) for each in docsets):
-                continue
             try:
-                targets.append(self._package_target(package))
+                target = self._package_target(package)
             except WebToolError as error:
                 problems[package.name] = error
+            else:
+                targets.append(target)
+                docsets = [each for each in docsets if not _adds_nothing(each, package, target)]
         for docset in docsets:
             try:
                 targets.append(docset_target(docset, self._settings))
@@ -115,7 +122,7 @@ class Resolver:
         target = package_target(package, self._config, self._stack, self._building, self._deadline)
         for other in package.other_versions[:_OTHER_VERSIONS_SHOWN]:
             place = quoted(str(other.project.folder.relative_to(other.project.root)), 100)
-            spelling = quoted(f"{other.name}@{other.version}", 300)
+            spelling = quoted(f"{other.spelling}@{other.version}", 300)
             target.notices.append(f"The folder {place} uses {package_label(other)}. For that, set docs to {spelling}.")
         return target
 
@@ -193,7 +200,7 @@ class Resolver:
         sentences = [
             f"{quoted(item, 70)} is neither a docset nor installed in {quoted(str(self._project.folder), 200)}."
         ]
-        if name.partition(".")[0] in sys.stdlib_module_names:
+        if item.removeprefix("py:").partition(".")[0] in sys.stdlib_module_names:
             sentences.append("For Python's standard library, set docs to https://docs.python.org/3/.")
         if nearest := list(dict.fromkeys([*similar, *containing])):
             sentences.append(f"Nearest: {_listed(nearest)}.")

@@ -145,9 +145,9 @@ def test_subfolders_environments_are_searched_and_a_version_chooses_among_them(m
     assert "kiln 1.0 (installed)" in search("kiln.Oven.fire").text
     install("kiln", "2.0", KILN, environment="services/worker/.venv")
     assert search("kiln.Oven.fire").details["notices"] == [
-        'The folder "services/worker" uses kiln 2.0. For that, set docs to "kiln@2.0".'
+        'The folder "services/worker" uses kiln 2.0. For that, set docs to "py:kiln@2.0".'
     ]
-    cited = search("kiln.Oven.fire", "kiln@2.0").details["passages"][0]["url"]
+    cited = search("kiln.Oven.fire", "py:kiln@2.0").details["passages"][0]["url"]
     assert "index of kiln 2.0" in tool("web_fetch", url=cited).text
     assert search("fire", cited).details["packages"][0]["version"] == "2.0"
 
@@ -363,3 +363,8 @@ def test_the_members_of_a_uv_workspace_declare_dependencies_too():
     write(".", {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["libs/*"]', "libs/a/pyproject.toml": member})
     install("kiln", "1.0", KILN)
     assert "heat=900" in search("kiln.Oven.fire").text
+
+
+def test_the_standard_library_s_name_leads_to_its_docs():
+    assert "https://docs.python.org/3/" in refusal("pathlib").message
+    assert "Python" not in refusal("node:http").message
