@@ -72,3 +72,12 @@ def test_a_docset_keeps_both_parts(github):
     github.add("/repos/acme/kiln/tarball/v1.2.0", archive(MANUAL))
     assert cli_json("docs", "add", "py:kiln", "--name", "kept")["ok"]
     assert "reducing" in search("celadon", "kept").text and "heat=900" in search("fire", "kept").text
+
+
+def test_a_citation_s_line_numbers_are_those_of_the_source(github, configure):
+    configure(github_raw_url=github.url)
+    source = "Glazes\n======\n\nCeladon needs a reducing atmosphere.\n"
+    github.add("/repos/acme/kiln/tarball/v1.2.0", archive({"docs/glazes.rst": source}))
+    github.add("/acme/kiln/v1.2.0/docs/glazes.rst", Reply(source, type="text/plain"))
+    url = search("celadon", "kiln").details["passages"][0]["url"].partition("#")[0]
+    assert "\nCeladon needs" in tool("web_fetch", url=f"{url}#L4-L4").text
