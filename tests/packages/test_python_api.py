@@ -271,3 +271,8 @@ def test_a_docstrings_underline_of_tildes_opens_no_code_block():
     module = api({"kiln.py": '"""\nThe kiln\n~~~~~~~~\n\nIt bakes.\n\nExample:\n~~~~\nfire()\n~~~~\n"""'})["kiln"]
     document = read(api_body([module], "python", "kiln.py"), ExtractOptions(), Trafilatura(""), Deadline(10))
     assert code(document) == ["fire()"] and "The kiln\n--------\n\nIt bakes." in document.content
+
+
+def test_a_plain_module_that_reexports_everything_heads_no_entry():
+    found = api({"kiln/__init__.py": "", "kiln/oven.py": FIRE, "kilnlab.py": "from kiln.oven import *"})
+    assert found["kilnlab.fire"].name == "kiln.oven.fire"

@@ -91,10 +91,16 @@ class _Linker:
                 ):
                     self._names[found, name].append(f"{module_name}.{name}")
 
+    def _naming_order(self, module_name: str) -> tuple[bool, int]:
+        """The shallowest first. A plain module with star imports, such as `pylab`, mostly repeats others' names."""
+        module = self._resolver.module(module_name)
+        is_repeating = bool(module and module.star_imports and not self._resolver.is_package(module_name))
+        return is_repeating, module_name.count(".")
+
     def _collect_exports(self) -> Iterator[Declaration]:
-        """Yields the modules that have a docstring. The shallowest come first, so that their names are the entries'."""
+        """Yields the modules that have a docstring. An entry is headed by the first name that is found for it."""
         public = [name for name in self._module_names if not _is_private(name)] or self._module_names
-        for module_name in sorted(public, key=lambda name: name.count(".")):
+        for module_name in sorted(public, key=self._naming_order):
             if not (module := self._resolver.module(module_name)):
                 continue
             if module.docstring:
@@ -136,7 +142,7 @@ class _Linker:
                 member
                 for owner in owners
                 for name, member in owner.members.items()
-                if not name.startswith("_") or name == "__init__"
+                if not name.startswith("_") or name in ("__init__", "__init_subclass__")
             )
             for user in (definition, *members):
                 for written in dict.fromkeys([*user.annotation_names, *user.default_names]):
