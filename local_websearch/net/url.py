@@ -121,6 +121,11 @@ def parse_url(text: str) -> Url:
         raise UsageError("The URL is over the 8 KB limit.")
     if re.search(r"[\x00-\x1f\x7f]", text):
         raise UsageError("The URL holds a control character. Remove it.")
+    if re.match(r"(\.\.?|~)?/(?!/)", text):
+        raise UsageError(
+            f"{quoted(text, 80)} is a path, not a URL. Give a whole URL, with its file:// if docs_search cited it. "
+            "The user can read a local file with `local-websearch extract`."
+        )
     scheme, rest = _split_scheme(text)
     parts = _PARTS.fullmatch(rest)
     assert parts

@@ -71,6 +71,12 @@ def test_malformed_urls_are_usage_errors(url):
         parse_url(url)
 
 
+@pytest.mark.parametrize("path", ["/home/a.py", "./a.md", "../a.md", "~/a.md"])
+def test_a_path_is_called_a_path(path):
+    with pytest.raises(UsageError, match="is a path, not a URL"):
+        parse_url(path)
+
+
 @pytest.mark.parametrize(
     ("typed", "meant"),
     [
