@@ -123,6 +123,8 @@ class Docset:
             if not isinstance(value, (int, float) if isinstance(values[name], float) else type(values[name])):
                 raise sqlite3.DatabaseError(_DAMAGED)
             values[name] = value
+        if "source" not in stored and self.page_count():
+            raise sqlite3.DatabaseError(_DAMAGED)
         return DocsetInfo(**values)
 
     def close(self) -> None:
@@ -141,6 +143,10 @@ class Docset:
         self.connection.execute("PRAGMA synchronous = NORMAL")
         try:
             index.prepare(self.connection)
+            # So that no page is ever stored without its source, even if the crawl is killed at once.
+            if not self.page_count():
+                with self.transaction():
+                    self.save_about()
             yield
         finally:
             with suppress(sqlite3.Error):
