@@ -63,7 +63,12 @@ def _package_indexes(url: str, config: Config, deadline: Deadline, stack: ExitSt
         # It may be the copy of a subproject or of a workspace's member.
         user = project._replace(folder=Path(earlier.about.details.get("project", project.folder)))
         with suppress(WebToolError):
-            if package := find_package(user, earlier.about.source, deadline):
+            if nearest := find_package(user, earlier.about.source, deadline):
+                # One crate may use two versions of another.
+                cited = (
+                    each for each in nearest.other_versions if each.version == earlier.about.details.get("version")
+                )
+                package = next(cited, nearest)
                 current = stack.enter_context(closing(open_package_index(package, config, deadline, deadline)))
                 yield _Index(current, f"the index of {package_label(package)} (installed)", package)
 

@@ -104,7 +104,8 @@ class _PackageIndex(CachedIndex):
 def open_package_index(package: Package, config: Config, building: Deadline, deadline: Deadline) -> Docset:
     """An index that is already built is still returned after `building` has run out."""
     index = _PackageIndex(package, config, deadline)
-    info = DocsetInfo(package.spelling, kind="package", details={"project": str(package.project.folder)})
+    details = {"project": str(package.project.folder), "version": package.version}
+    info = DocsetInfo(package.spelling, kind="package", details=details)
     return index.open(info, index.open_source, building)
 
 

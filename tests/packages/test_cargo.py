@@ -12,6 +12,7 @@ from local_websearch.packages.cargo.api import declarations
 from local_websearch.packages.files import PackageFiles
 from local_websearch.packages.project import find_project
 from tests.packages.projects import archive, search, write
+from tests.support.product import tool
 
 FIRE = "/// Fires it.\npub fn fire(heat: u32) -> bool { true }\n"
 REGISTRY = "registry+https://registry.example/"
@@ -165,6 +166,24 @@ def test_of_several_versions_the_projects_own_is_used(home):
     assert find("kiln").version == "2.0.0"
     lock("app", source="", dependencies=["kiln 1.9.0"])
     assert find("kiln::Oven").version == "1.9.0" and list(cargo.direct_names(find_project("."))) == ["kiln"]
+
+
+@pytest.mark.parametrize(
+    "members", [{"app": ["kiln 2.0.0"], "old": ["kiln 1.9.0"]}, {"old": ["kiln 1.9.0", "kiln 2.0.0"]}]
+)
+def test_a_workspaces_other_version_is_named_and_can_be_searched_and_read(home, members):
+    for version in ("0.5.0", "1.9.0", "2.0.0"):
+        install(home, "kiln", {"src/lib.rs": FIRE}, version)
+    for member, dependencies in members.items():
+        lock(member, source="", dependencies=dependencies)
+        crate(f"crates/{member}", member, {})
+    result = search("kiln::fire", "kiln")
+    assert "from kiln 2.0.0" in result.text
+    assert result.details["notices"] == [
+        'The folder "crates/old" uses kiln 1.9.0. For that, set docs to "cargo:kiln@1.9.0".'
+    ]
+    cited = search("kiln::fire", "cargo:kiln@1.9.0").details["passages"][0]["url"]
+    assert "index of kiln 1.9.0" in tool("web_fetch", url=cited).text
 
 
 def test_vendored_git_and_path_dependencies(home):

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -27,7 +28,8 @@ def find(project: Project, name: str, deadline: Deadline) -> Package | None:
             raise UsageError(f"The crate {quoted(name)} is in Cargo.toml, but not in a Cargo.lock. Run `cargo fetch`.")
         return None
     if folder := deadline.run(lambda: lockfile.folder(crate), "finding the crate's source"):
-        return _package(project, lockfile, crate, folder)
+        others = deadline.run(lambda: tuple(_other_versions(project, lockfile, crate)), "finding the crate's source")
+        return replace(_package(project, lockfile, crate, folder), other_versions=others)
     locked = f"The crate {crate.name} {crate.version} is in Cargo.lock, but"
     if crate.source:
         raise UsageError(f"{locked} it is not downloaded. Run `cargo fetch`.")
@@ -62,6 +64,15 @@ def _own_crates(project: Project, lockfile: Lockfile) -> list[Crate]:
     """The workspace's members, starting with the one that holds the project's folder."""
     enclosing = [table(lockfile.manifest(folder), "package").get("name") for folder in project.folders()]
     return sorted((crate for crate in lockfile.crates if not crate.source), key=lambda each: each.name not in enclosing)
+
+
+def _other_versions(project: Project, lockfile: Lockfile, crate: Crate) -> Iterator[Package]:
+    """Those that the workspace's members use, and that are downloaded."""
+    users = lockfile.users(crate.name, _own_crates(project, lockfile))
+    for other in lockfile.versions(crate.name):
+        if other.version != crate.version and other.version in users and (folder := lockfile.folder(other)):
+            member_folder = lockfile.folder(users[other.version]) or project.folder
+            yield _package(Project(member_folder, project.root), lockfile, other, folder)
 
 
 def _package(project: Project, lockfile: Lockfile, crate: Crate, folder: Path) -> Package:

@@ -68,15 +68,26 @@ class Lockfile:
                     declared[normalized(name)] = str(table(table(parent, kind), name).get("package", name))
         return declared
 
+    def versions(self, name: str) -> list[Crate]:
+        """Newest first."""
+        versions = [crate for crate in self.crates if normalized(crate.name) == normalized(name)]
+        return sorted(versions, key=lambda crate: list(map(int, re.findall(r"\d+", crate.version))), reverse=True)
+
+    def users(self, name: str, dependents: list[Crate]) -> dict[str, Crate]:
+        """If several versions are locked: each that these crates use, in their order, and the first to use it."""
+        versions, users = self.versions(name), dict[str, Crate]()
+        for dependent in dependents:
+            wanted = [dependency[:2] for dependency in dependent.dependencies]
+            for crate in versions:
+                if [crate.name, crate.version] in wanted:
+                    users.setdefault(crate.version, dependent)
+        return users
+
     def named(self, name: str, dependents: list[Crate]) -> Crate | None:
         """Of several versions, the one that the first of these crates uses, or else the newest."""
-        versions = [crate for crate in self.crates if normalized(crate.name) == normalized(name)]
-        wanted = (dependency[:2] for dependent in dependents for dependency in dependent.dependencies)
-        used = (crate for pair in wanted for crate in versions if pair == [crate.name, crate.version])
-        newest = max(
-            versions, key=lambda crate: [int(part) for part in re.findall(r"\d+", crate.version)], default=None
-        )
-        return next(used, newest)
+        versions = self.versions(name)
+        used = (crate for version in self.users(name, dependents) for crate in versions if crate.version == version)
+        return next(used, versions[0] if versions else None)
 
     def folder(self, crate: Crate) -> Path | None:
         for candidate in self._candidates(crate):
