@@ -14,9 +14,10 @@ from local_websearch.docsets.cached_index import REMOTE_GROUP, indexes_folder, o
 from local_websearch.docsets.package_target import open_package_index, package_label, project_group
 from local_websearch.docsets.repository_target import BRANCH_FRESH_SECONDS
 from local_websearch.errors import RefusedError, WebToolError
-from local_websearch.extract.document import ExtractOptions
+from local_websearch.extract.document import Document, ExtractOptions
 from local_websearch.extract.kinds import is_source_name
 from local_websearch.extract.links import recorded_links
+from local_websearch.extract.markup import Writer, code_block, heading, verbatim
 from local_websearch.extract.to_plain_text import as_text
 from local_websearch.net.guard import refusal
 from local_websearch.packages.base import Package
@@ -107,6 +108,18 @@ def not_indexed(url: str, config: Config) -> RefusedError:
     return RefusedError(f"No index holds {quoted(url, 200)}, and no tool opens files. {advice}", rule="scheme")
 
 
+def _with_left_out(document: Document) -> Document:
+    """An index keeps the left-out text without its place in the page or its markup, so it goes last, as it is."""
+    writer = Writer()
+    writer.include(document)
+    start = writer.write(heading(1, "Left-out text"))
+    writer.write(code_block(verbatim(document.left_out)))
+    whole = writer.document()
+    notices = [notice for notice in document.notices if "extractor: full" not in notice]
+    notices.append(f"The text that is usually left out follows the page, from offset={start}. find_text searches it.")
+    return replace(document, content=whole.content, spans=whole.spans, left_out="", notices=notices)
+
+
 def load_citation(url: str, options: ExtractOptions, config: Config, deadline: Deadline) -> Loaded | None:
     """None for a page on GitHub that no index holds. Such a `file://` URL is refused."""
     scheme, _, rest = url.partition(":")
@@ -132,6 +145,8 @@ def load_citation(url: str, options: ExtractOptions, config: Config, deadline: D
         document = as_text(document)
     elif options.format == "links":
         document = recorded_links(document, page.snapshot.url)
+    if (options.extractor == "full" or options.include_comments) and document.left_out:
+        document = _with_left_out(document)
     if options.selector or options.format in ("html", "xml"):
         notices.append("An index keeps only the page's text, so selector and the html and xml formats don't apply.")
     snapshot = replace(page.snapshot, document=document, via=page.holder.via)

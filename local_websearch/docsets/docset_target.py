@@ -1,6 +1,6 @@
 """One of the user's docsets, ready to search."""
 
-from local_websearch.docsets.gaps import describe_gaps
+from local_websearch.docsets.gaps import describe_gaps, unindexed_text_advice
 from local_websearch.docsets.sources.site.scope import MAX_PAGES_IN_CALL, address_of
 from local_websearch.docsets.targets import Target
 from local_websearch.net.guard import refusal
@@ -38,7 +38,7 @@ def docset_holding(url: Url, docsets: list[Docset], *, may_crawl: bool) -> tuple
 def docset_target(docset: Docset, settings: Settings, only_key: str = "") -> Target:
     """`only_key` keeps the search to one page or, if it ends in a slash, to one folder."""
     with explained(docset.name):
-        hops, gaps = docset.hops(), describe_gaps(docset)
+        hops, gaps, advice = docset.hops(), describe_gaps(docset), unindexed_text_advice(docset)
     if error := refusal(hops, settings):
         raise error
 
@@ -52,7 +52,7 @@ def docset_target(docset: Docset, settings: Settings, only_key: str = "") -> Tar
         description = f"the part read so far of {description}"
     if only_key:
         description = f"{shown_url(only_key, 200)} in {description}"
-    target = Target(docset.name, description, [docset], version=version, age=about.age)
+    target = Target(docset.name, description, [docset], advice=advice, version=version, age=about.age)
     target.details["docsets"] = [docset.name]
     if version:
         ecosystem, _, name = about.source.partition(":")

@@ -56,6 +56,15 @@ def describe_gaps(docset: Docset) -> str:
     return " ".join(sentences)
 
 
+def unindexed_text_advice(docset: Docset) -> list[str]:
+    """For a miss in rustdoc's pages: the name may be among the implementations that the HTML reader leaves out."""
+    if not docset.has_page_like("*/struct.*.html"):
+        return []
+    return [
+        "Auto trait and blanket implementations are not searched. For those, web_fetch a type's page with find_text."
+    ]
+
+
 def nothing_read_error(docset: Docset, source: str) -> UnreadableError:
     place = shown_url(source, 300)
     if first := next(docset.links.failures(), None):

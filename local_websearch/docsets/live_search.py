@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from itertools import accumulate, islice
 
 from local_websearch.deadline import Deadline
-from local_websearch.docsets.gaps import nothing_read_error
+from local_websearch.docsets.gaps import nothing_read_error, unindexed_text_advice
 from local_websearch.docsets.parse_page import Parsers
 from local_websearch.docsets.sources.base import SourcePage
 from local_websearch.docsets.sources.site import page_lists
@@ -195,4 +195,5 @@ def site_target(
     details = {"crawl": counts, "failed": [failure._asdict() for failure in failures]}
     place = shown_url(site.root, 300)
     description = f"the {counted(docset.page_count(), 'page')} searched of {place}" if unread else place
-    return Target(place, description, [docset], notices, details=details, error_if_empty=crawl.refusal())
+    advice = unindexed_text_advice(docset)
+    return Target(place, description, [docset], notices, advice, details, error_if_empty=crawl.refusal())

@@ -142,7 +142,8 @@ class Reading:
         start = named_offset(structure, fragment) if start is None else start
         # A redirect's fragment is untrusted text, so it is never shown.
         if start is None and fragment == view.fragment:
-            advice = "Try focus, or extractor: full." if structure.document.left_out else "Try focus."
+            may_be_left_out = structure.document.left_out and is_html_type(self._snapshot.media_type)
+            advice = "Try focus, or extractor: full." if may_be_left_out else "Try focus."
             self._notices.append(f"#{shown_url(fragment, 80)} is not in the content, so this is the top. {advice}")
         if start is not None and not view.has_own_cap and view.output_mode != "inline":
             self._entry_end = entry_end(structure, start)

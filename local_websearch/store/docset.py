@@ -162,6 +162,9 @@ class Docset:
         query = "SELECT count() FROM pages WHERE key >= ?1 AND key < ?1 || char(127)"
         return int(self.connection.execute(query, (prefix,)).fetchone()[0])
 
+    def has_page_like(self, glob: str) -> bool:
+        return bool(self.connection.execute("SELECT 1 FROM pages WHERE key GLOB ?", (glob,)).fetchone())
+
     def size(self) -> int:
         """In bytes, with what a crawl still has in its log."""
         query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"

@@ -134,3 +134,20 @@ def test_a_file_that_the_site_does_not_publish_cites_itself():
 def test_sphinx_s_sources_are_read_when_their_own_folder_is_named():
     write("html", documents("a.html", "_sources/a.rst.txt"))
     assert add("html/_sources").pages == 1
+
+
+def test_what_the_reader_left_out_of_a_page_is_named_and_can_be_read():
+    html = (
+        f"<meta name=generator content=rustdoc><section id=main-content><h1>Struct Lid</h1><p>{prose('lid')}</p>"
+        "<h2 id=blanket-implementations>Blanket Implementations</h2><div id=blanket-implementations-list>"
+        "<h3 class=code-header>impl IntoShard for T</h3></div></section>"
+    )
+    write("doc", {"struct.Lid.html": html})
+    add("doc")
+    assert "blanket implementations are not searched" in search("IntoShard").text
+    assert "not searched" not in search("Lid").text
+    url = Path("doc/struct.Lid.html").absolute().as_uri()
+    usual, full = tool("web_fetch", url=url), tool("web_fetch", url=url, extractor="full")
+    assert "extractor: full" in usual.text and "IntoShard" not in usual.text
+    assert full.content.startswith(usual.content) and "IntoShard" in full.text and "extractor: full" not in full.text
+    assert f"offset={full.content.index('# Left-out text')}." in full.text
