@@ -10,6 +10,7 @@ from local_websearch.passages.labels import asked_name
 from local_websearch.passages.lookup import resolve_name
 from local_websearch.passages.names import is_literal, key, segments
 from local_websearch.passages.question import Question
+from local_websearch.passages.split import Passage
 from local_websearch.passages.tokeniser import compound_terms, parts, token_terms, tokens
 
 # What can only be meant as a name in code: a flag, snake_case, camelCase, or a qualified name.
@@ -22,6 +23,8 @@ _KEYWORD_ARGUMENT = re.compile(r"[(,] ?(\w{1,60})=(?!=)")
 _FILE_NAME = re.compile(r".*\.(?:py|[mc]?[jt]sx?|rs|go|html?|css|txt|md|toml|ya?ml|cfg|ini|conf|csv|com|org|net|io)")
 _REMOVAL_TERMS = frozenset({"remov", "renam", "deprec", "drop", "replac"})
 _MAX_IDENTIFIERS, _MAX_NEAREST, _MAX_HISTORY = 8, 3, 2
+# Checking a spelling loads a page. Past this many passages, one with the name's terms is taken to have the name.
+_MAX_CHECKED = 100
 # rapidfuzz's ratio, out of 100. If no name is a good match, only the best is given.
 _GOOD_SIMILARITY, _LEAST_SIMILARITY, _CONTEXT_BONUS = 65, 50, 15
 # The share of the cap when nothing fits, when the query has little besides missing names, and for a weak match.
@@ -110,6 +113,16 @@ def _nearest(name: str, corpus: Corpus, context: str) -> list[str]:
     return sorted((text for text in alike if alike[text] >= least), key=lambda text: -alike[text])[:_MAX_NEAREST]
 
 
+def _is_written(name: str, candidate: Candidate, corpus: Corpus) -> bool:
+    """Whether the passage or a heading above it spells the name. Its terms don't tell `max_knot` from `maxKnots`."""
+    if not (structure := corpus.load(candidate.page, [range(candidate.start, candidate.end)])):
+        return False
+    passage = Passage(structure, candidate.start, candidate.end, structure.entries.at(candidate.start))
+    text = "\n".join([structure.document.title, *passage.heading_path, passage.plain])
+    spelling = r"(?:\.|::)".join(map(re.escape, segments(name)[-2:]))
+    return bool(re.search(rf"(?<![^\W_]){spelling}(?![^\W_])", text, re.I))
+
+
 def _release_notes_if_missing(name: str, corpus: Corpus, *, is_whole_query: bool) -> list[Candidate] | None:
     """None if the corpus defines the name or mentions it outside release notes. Otherwise, its mentions there."""
     if any(not each.name.is_history or is_literal(name) for each in resolve_name(name, corpus.lookup)):
@@ -117,8 +130,10 @@ def _release_notes_if_missing(name: str, corpus: Corpus, *, is_whole_query: bool
     # In `order.save`, an unknown owner may be the asker's own variable.
     path = segments(name)
     is_variable = len(path) > 1 and not is_whole_query and not any(corpus.lookup(path[-2]))
-    history = []
-    for candidate in mentions(path[-1] if is_variable else name, corpus):
+    wanted, history = path[-1] if is_variable else name, []
+    for number, candidate in enumerate(mentions(wanted, corpus)):
+        if number < _MAX_CHECKED and not is_literal(wanted) and not _is_written(wanted, candidate, corpus):
+            continue
         if not candidate.is_history:
             return None
         history.append(candidate)

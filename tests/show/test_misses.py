@@ -47,6 +47,9 @@ def docs():
         ("Runner mix_stderr removed", "mix_stderr", "dock.Runner.mix_streams"),
         ("dock.moor_all", "dock.moor_all", "dock.moor"),
         ("Runner.moor", "Runner.moor", "dock.moor"),
+        ("moor max_knot", "max_knot", "max_knots"),
+        ("Runner echoInput", "echoInput", "echo_input"),
+        ("Runner::moor", "Runner::moor", "dock.moor"),
         ("--dry-run", "--dry-run", "--dry-dock"),
         (
             "TypeError: __init__() got an unexpected keyword argument 'mix_stderr'",
