@@ -69,8 +69,14 @@ def search_docs(
         with ExitStack() as stack:
             resolver = Resolver(query, config, deadline, progress, stack)
             targets, terms = narrowed(resolver.targets(docs), query)
-            work = partial(_skipping_damage, search, terms, targets, resolver.notices, config.settings)
-            return deadline.run(work, "searching"), targets
+            opened = stack.pop_all()
+
+        # This thread may outlast the deadline. Closing a SQLite connection under it would crash the process.
+        def search_and_close() -> T:
+            with opened:
+                return _skipping_damage(search, terms, targets, resolver.notices, config.settings)
+
+        return deadline.run(search_and_close, "searching"), targets
 
     # The second try builds the deleted index again.
     with suppress(_DeletedIndexError):

@@ -38,7 +38,7 @@ def _sources(query: Query, service: Service, stack: ExitStack, notices: list[str
     """The cache, whose copy of a page is likely the newer, and then each docset that can be read."""
     from local_websearch.store import docsets
     from local_websearch.store.cache_search import cache_index
-    from local_websearch.store.docset_index import index_of
+    from local_websearch.store.docset_index import index_of, indexing_limit
 
     settings, deadline = service.config.settings, service.deadline
 
@@ -51,10 +51,11 @@ def _sources(query: Query, service: Service, stack: ExitStack, notices: list[str
         yield _Source(*stack.enter_context(cache_index(Cache(settings, deadline), query.text, is_wanted, deadline)))
     elif not found.docsets:
         raise WebToolError("Local search needs the cache, which the cache setting has turned off, or a docset.")
+    limit = indexing_limit()
     for docset in found.docsets:
         try:
             with docsets.explained(docset.name):
-                index = index_of(docset, settings, lambda url: is_on_sites(url, query.sites))
+                index = index_of(docset, settings, limit, lambda url: is_on_sites(url, query.sites))
         except WebToolError as error:
             notices.append(error.message)
         else:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable
 from functools import cache, partial
 
-from local_websearch.deadline import running_deadline
+from local_websearch.deadline import Deadline, running_deadline
 from local_websearch.errors import TimedOutError
 from local_websearch.net.guard import refusal
 from local_websearch.settings.model import Settings
@@ -17,26 +17,32 @@ from local_websearch.store.search import Index
 _INDEXING_SHARE = 0.8
 
 
+def indexing_limit() -> Deadline:
+    """The time that one search may spend on indexing, for all of its docsets together."""
+    return running_deadline().share(_INDEXING_SHARE)
+
+
 def _unindexed(docset: Docset, connection: sqlite3.Connection) -> list[int]:
     stored = {page_id for (page_id,) in docset.connection.execute("SELECT id FROM pages")}
     return sorted(stored - index.page_ids(connection))
 
 
-def _update(docset: Docset, connection: sqlite3.Connection) -> None:
+def _update(docset: Docset, connection: sqlite3.Connection, limit: Deadline) -> None:
     """Adds the pages that the index in `connection` lacks, while there is time.
 
     Each page is committed alone, so the next call goes on, and several processes can work at once.
     """
-    deadline = running_deadline()
-    limit = deadline.share(_INDEXING_SHARE)
     index.prepare(connection)
+    if not limit.remaining():
+        return
     for position, page_id in enumerate(_unindexed(docset, connection)):
         is_done = connection.execute("SELECT 1 FROM index_pages WHERE id = ?", (page_id,)).fetchone()
         if is_done or not (page := docset.snapshot(page_id)):
             continue
         try:
             # The first page has all the time, so that every call makes progress.
-            analysis = (limit if position else deadline).run(partial(index.analyse, page.document), "indexing the docs")
+            own_limit = limit if position else running_deadline()
+            analysis = own_limit.run(partial(index.analyse, page.document), "indexing the docs")
         except TimedOutError:
             return
         with connection:
@@ -46,15 +52,16 @@ def _update(docset: Docset, connection: sqlite3.Connection) -> None:
                 index.add(connection, page_id, page.url, analysis)
 
 
-def index_of(docset: Docset, settings: Settings, wanted: Callable[[str], bool] = bool) -> Index:
+def index_of(docset: Docset, settings: Settings, limit: Deadline, wanted: Callable[[str], bool] = bool) -> Index:
     """Its pages whose URL is `wanted` and whose host the guard still allows, as they are at this moment."""
     connection, path = docset.connection, docset.path
     # Ends the transaction of an earlier search.
     connection.rollback()
     is_read_only = path and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK))
-    if is_read_only and not index.is_current(connection):
+    # Even dropping a large old index takes a while.
+    if (is_read_only or not limit.remaining()) and not index.is_current(connection):
         connection = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    _update(docset, connection)
+    _update(docset, connection, limit)
     docset.connection.execute("BEGIN")
     is_allowed = cache(lambda hops: not refusal(hops, settings))
     origin_of = cache(docset.origin)

@@ -13,7 +13,7 @@ from local_websearch.docsets.search import search_docs
 from local_websearch.docsets.targets import Target, joined_description, joined_details, passage_label
 from local_websearch.settings.model import Settings
 from local_websearch.show.docs_result import SearchedDocs, docs_result
-from local_websearch.store.docset_index import index_of
+from local_websearch.store.docset_index import index_of, indexing_limit
 from local_websearch.text import printable
 from local_websearch.tools.base.request import Request, Timeout, Tool
 
@@ -56,8 +56,9 @@ class DocsSearchRequest(Request):
 
 
 def _result(request: DocsSearchRequest, call: Call, query: str, targets: list[Target], notices: list[str]) -> Result:
+    limit = indexing_limit()
     searched = [
-        SearchedDocs(passage_label(target, targets), index_of(docset, call.settings, target.accepts), target.age)
+        SearchedDocs(passage_label(target, targets), index_of(docset, call.settings, limit, target.accepts), target.age)
         for target in targets
         for docset in target.docsets
     ]

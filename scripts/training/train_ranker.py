@@ -27,7 +27,7 @@ from local_websearch.passages.structure import Structure
 from local_websearch.passages.tokeniser import terms
 from local_websearch.settings.load import load_config
 from local_websearch.store.docset import Docset
-from local_websearch.store.docset_index import index_of
+from local_websearch.store.docset_index import index_of, indexing_limit
 from local_websearch.store.search import Index, search
 from scripts.bench import deep_search
 from scripts.bench.docsets import QUESTIONS
@@ -118,7 +118,8 @@ def main() -> None:
     with isolated():
         add_docsets(folder, ALL_MANUALS)
         docsets = {name: Docset(folder / f"{name}.sqlite3") for name in ALL_MANUALS}
-        indexes = {name: index_of(docset, load_config().settings) for name, docset in docsets.items()}
+        settings = load_config().settings
+        indexes = {name: index_of(docset, settings, indexing_limit()) for name, docset in docsets.items()}
     write_background(list(indexes.values()))
     passages, questions = [], []
     for ranking, phrases, is_page in rankings(docsets, indexes):

@@ -4,16 +4,20 @@ import pty
 import signal
 import sqlite3
 import subprocess
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
 import pytest
 
+from local_websearch.deadline import Cancelled, Deadline
+from local_websearch.docsets.search import search_docs
 from local_websearch.errors import RefusedError
 from local_websearch.settings.load import load_config
 from local_websearch.store import index
 from local_websearch.store.docsets import docs_folder, find_page
+from local_websearch.tools import docs_search
 from tests.docsets.manual import add, asked, error_of, kept, manual, page, path_of, prose, tagged, update
 from tests.support.product import COMMAND, cli, cli_json, failure, tool, wait_until
 from tests.support.servers import Reply, redirect
@@ -243,6 +247,47 @@ def test_an_index_of_another_release_is_made_again(site, monkeypatch):
     add(manual(site, "aardvark"))
     monkeypatch.setattr(index, "VERSION", index.VERSION + 1)
     assert prose("aardvark") in found("aardvark")
+
+
+def test_outdated_docsets_share_one_limit_for_indexing(site, monkeypatch):
+    url = manual(site, "aardvark")
+    for name in ("one", "two"):
+        add(url, name)
+    monkeypatch.setattr(index, "VERSION", index.VERSION + 1)
+    limit, analyse = Deadline(60), index.analyse
+
+    def using_up_the_time(document):
+        monkeypatch.setattr(limit, "remaining", lambda: 0)
+        return analyse(document)
+
+    monkeypatch.setattr(docs_search, "indexing_limit", lambda: limit)
+    monkeypatch.setattr(index, "analyse", using_up_the_time)
+    result = tool("docs_search", query="aardvark")
+    assert {passage["docs"] for passage in result.details["passages"]} == {"one"}
+    assert "no time to index 2 pages" in result.text
+
+
+def test_a_search_that_is_abandoned_keeps_its_docsets_open_until_it_stops(site):
+    add(manual(site, "aardvark"))
+    is_abandoned, counts, connections = threading.Event(), [], []
+
+    def slow_search(query, targets, notices):
+        connections.append(targets[0].docsets[0].connection)
+        deadline.cancel()
+        is_abandoned.wait(10)
+        counts.append(targets[0].docsets[0].page_count())
+
+    def is_closed():
+        with suppress(sqlite3.ProgrammingError):
+            return connections[0].total_changes < 0
+        return True
+
+    deadline = Deadline(60)
+    with pytest.raises(Cancelled):
+        search_docs(slow_search, "aardvark", "", load_config(), deadline, print)
+    is_abandoned.set()
+    wait_until(is_closed)
+    assert counts == [2]
 
 
 def test_a_newer_or_damaged_docset_is_named_and_left_alone(site):
