@@ -127,6 +127,9 @@ def resolve_name(asked: str, lookup: Lookup) -> list[Definition]:
         loose = {each: score for each, score in _by_last_segment(asked, lookup).items() if not each.name.is_history}
         if not reference or not all(each.name.is_item for each in loose):
             reference = loose
+    # Beside a real entry, a changelog's bullets on it are mostly old fixes.
+    if not all(each.name.is_item for each in reference):
+        history = {each: score for each, score in history.items() if not each.name.is_item}
     return _without_rivals(_closest(reference), asked) + _closest(history)
 
 
@@ -152,11 +155,22 @@ def resolve_query(query: str, lookup: Lookup) -> list[Definition]:
 
 
 def ordered(found: Sequence[Definition], ranked: Sequence[Scored]) -> list[Definition]:
-    """API entries first and release notes last, then by depth and by rank. Of two that overlap, one is kept."""
+    """API entries first and release notes last; then by depth, the page's own subject first, and by rank.
+
+    Of two that overlap, one is kept.
+    """
     scores = {(each.page, each.start): each.score for each in ranked} if found else {}
 
-    def order(each: Definition) -> tuple[bool, bool, int, float]:
-        return each.name.is_history, not each.name.is_anchor, _depth(each), -scores.get((each.page, each.name.start), 0)
+    def order(each: Definition) -> tuple[bool, bool, int, bool, float]:
+        name = each.name
+        is_subject = each.page_title.partition(" ")[0] == name.text
+        return (
+            name.is_history,
+            not name.is_anchor,
+            _depth(each),
+            not is_subject,
+            -scores.get((each.page, name.start), 0),
+        )
 
     kept: list[Definition] = []
     for each in sorted(found, key=order)[: 4 * _MAX_DEFINITIONS]:

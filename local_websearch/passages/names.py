@@ -19,6 +19,7 @@ SPELLED, _TYPO_PENALTY = 0.8, 0.25
 _MAX_SEGMENTS, _LONGEST_LABEL, _SHORT_DEFINITION = 10, 300, 250
 _NOT_WORD = re.compile(r"\W+")
 _SEPARATOR = re.compile(r"[.#]|::?|->")
+_RUSTDOC_MEMBER = re.compile(r"(?:(?:ty)?method|variant|structfield|associated(?:type|constant))\.(\w+)(?:-\d+)?")
 # The title or a heading of release notes or of a migration guide. Django's "Migrations" are neither.
 _HISTORY = re.compile(
     r"(?<![\w.:])(?:release (?:notes|history|\d)|what.s new|change ?log|breaking changes|v?\d+ migration"
@@ -101,6 +102,12 @@ def _label(structure: Structure, entry: Entry, start: int, end: int) -> str:
     return item_label(label) if entry.kind is Markup.TERM else label
 
 
+def anchor_name(anchor: str, structure: Structure) -> str:
+    """The full name that an anchor gives. rustdoc's `method.new` lacks the type, which begins the page's title."""
+    member = _RUSTDOC_MEMBER.fullmatch(anchor)
+    return f"{structure.document.title[:_LONGEST_LABEL].partition(' ')[0]}::{member[1]}" if member else anchor
+
+
 def _entry_names(structure: Structure, entry: Entry) -> EntryNames:
     main, aliases, lesser = list[str](), defaultdict[str, list[str]](list), list[str]()
     for start, end in entry.labels:
@@ -109,6 +116,7 @@ def _entry_names(structure: Structure, entry: Entry) -> EntryNames:
         lesser += lesser_names(label, is_cell=entry.kind is Markup.ROW)
         # An API page's anchors hold the full names that its text shortens. Other anchors are slugs and counters.
         anchors = [each[-200:] for each in structure.anchors_by_offset.get(start, ()) if "." in each or "::" in each]
+        anchors = [anchor_name(each, structure) for each in anchors]
         if anchors:
             # In C the name comes after a type, and has no brackets to tell it by.
             own = {spelling for name in [*written, label.rpartition(" ")[2]] for spelling in keys(name)}
@@ -144,7 +152,10 @@ class Names:
         entries = self._structure.entries
         for entry in cancellable([*entries.blocks, *entries.items]):
             main, aliases, lesser = self.of(entry)
-            parent = "".join(self.of(entry.parent).main[:1]) if entry.parent else ""
+            # One line may be both a section's heading and an item in that section.
+            parent = (
+                "".join(self.of(entry.parent).main[:1]) if entry.parent and entry.parent.start < entry.start else ""
+            )
             end, is_history, seen = entries.text_end(entry), self.is_history(entry), set[str]()
             for text, is_item in [*((text, entry.is_item) for text in main), *((text, True) for text in lesser)]:
                 for spelling in keys(text):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from local_websearch.deadline import cancellable
 from local_websearch.passages.entries import Entry
-from local_websearch.passages.names import Name, segments
+from local_websearch.passages.names import Name, anchor_name, segments
 from local_websearch.passages.structure import Structure
 
 _LINE = re.compile(r"[^\n]+\n?")
@@ -45,7 +45,7 @@ class Passage:
         """The name that it was found by, if its anchor has another: an inherited member's, or a re-export's."""
         if not self.name:
             return ""
-        found, own = segments(self.name.text), segments(self.anchor)
+        found, own = segments(self.name.text), segments(anchor_name(self.anchor, self.structure))
         return self.name.text if len(found) > 1 and found[-1:] == own[-1:] and own[-len(found) :] != found else ""
 
     @property

@@ -12,7 +12,7 @@ from local_websearch.passages.tokeniser import language_of
 from local_websearch.text import one_line, printable
 
 # Raise it with any change to the tables, or to what `analyse` gives: the terms, the passages or the names.
-VERSION = 8
+VERSION = 9
 # A row's id is its page's id and then its number in the page, so that a search tells the page without reading the row.
 PAGE_BITS = 20
 # A shorter page is quick enough to load whole from the index's owner.

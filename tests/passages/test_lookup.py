@@ -111,3 +111,28 @@ def test_the_reference_comes_before_a_migration_guide(docs, query, first):
 def test_a_one_line_mention_is_not_the_whole_answer(docs):
     content = shown(docs, "tmp_quay fixture").content
     assert content.index("A quay for one test.") < content.index("made anew")
+
+
+def test_a_changelog_s_bullets_do_not_follow_an_entry():
+    changes = scanned("# Changelog\n\n## 1.0.0\n\n- `hoistAll`: fixed a leak.", title="Changelog")
+    assert cited([indexed({"api": api(["dock.hoistAll"]), "changes": changes})], "hoistAll") == ["api#dock.hoistAll"]
+
+
+def rustdoc_page(title, heading, anchor, member):
+    document = scanned(f"# {heading}\n\n{PROSE}\n\n## `{member}`\n\nA member. {PROSE}", title=title)
+    document.anchors[anchor] = document.content.index("## ")
+    return document
+
+
+def test_a_rustdoc_member_belongs_to_its_page_s_type():
+    docs = [
+        indexed(
+            {
+                "enum": rustdoc_page("Vessel in dock - Rust", "Enum Vessel", "variant.Raft", "Raft(Raft)"),
+                "struct": rustdoc_page("Raft in dock - Rust", "Struct Raft", "method.vessel_id", "fn vessel_id()"),
+            }
+        )
+    ]
+    assert [url.partition("#")[0] for url in cited(docs, "dock::Raft")] == ["struct", "enum"]
+    assert "also named" not in shown(docs, "Raft::vessel_id").text
+    assert shown(docs, "Vessel::vessel_id").details["miss"]["names"][0]["nearest"][0] == "Raft::vessel_id"
