@@ -16,6 +16,8 @@ VERSION = re.compile(r"(?<![\w.])[vV]?(\d+(?:\.\d+)+(?:-?[a-z]+\.?\d*)?)(?![\w]|
 _MENTIONED_VERSION = re.compile(rf"\b(?:to|from|since|before|after|with|for) {VERSION.pattern}")
 _ASKED_FLAG = re.compile(rf"(--?{_FLAG_NAME}|\\[A-Za-z_]++)(?:[=<\[+]\S*| <\S+>)?")
 _ASKED_VERSION = re.compile(rf"(?i:version |release )?{VERSION.pattern}")
+# An import of one name, in Python, JavaScript or Rust.
+_IMPORT = re.compile(r"from ([\w.]++) import (\w++)|import (?:type )?\{ ?(\w++) ?\} from \S++|use (\w++(?:::\w++)++);?")
 _NAME = r"[\w$@][\w$.:#<>*/-]*"
 _RECEIVER = re.compile(r"^func \((?:\w+ )?\*?(\w+)[^()]*\) ")
 _GENERICS = re.compile(r"(?<=\w)(?:::)?<[^()]{1,80}>(?=\(|::)")
@@ -55,6 +57,12 @@ def asked_name(query: str) -> str:
     if "(" not in name or not (call := re.fullmatch(r"(\S+?)\((?:[^()]*\)[;:]?|\S*)", name)):
         return name
     return f"{call[1]}.{keywords[0]}" if (keywords := _KEYWORDS.match(name, call.end(1) + 1)) else call[1]
+
+
+def imported_name(query: str) -> str:
+    """The name that the query imports, if it is such a statement."""
+    statement = _IMPORT.fullmatch(query.strip())
+    return ".".join(filter(None, statement.groups())) if statement else ""
 
 
 def identifiers(query: str) -> list[str]:

@@ -12,6 +12,7 @@ from local_websearch.passages.names import is_literal, key, segments
 from local_websearch.passages.question import Question
 from local_websearch.passages.split import Passage
 from local_websearch.passages.tokeniser import compound_terms, parts, token_terms, tokens
+from local_websearch.text import quoted
 
 # What can only be meant as a name in code: a flag, snake_case, camelCase, or a qualified name.
 _IDENTIFIER = re.compile(
@@ -27,9 +28,11 @@ _MAX_IDENTIFIERS, _MAX_NEAREST, _MAX_HISTORY = 8, 3, 2
 _MAX_CHECKED = 100
 # rapidfuzz's ratio, out of 100. If no name is a good match, only the best is given.
 _GOOD_SIMILARITY, _LEAST_SIMILARITY, _CONTEXT_BONUS = 65, 50, 15
-# The share of the cap when nothing fits, when the query has little besides missing names, and for a weak match.
-_UNANSWERED_SHARE, _MISSING_SUBJECT_SHARE, _WEAK_SHARE = 0.15, 0.25, 0.5
-_FEW_WORDS, _HIGH_DOUBT = 2, 1.5
+# The share of the cap when nothing fits, when the query has little besides missing names, and at most for a weak match.
+_UNANSWERED_SHARE, _MISSING_SUBJECT_SHARE, _WEAK_SHARE = 0.15, 0.25, 0.4
+_FEW_WORDS = 2
+# Over it, there is said to be no answer. Printed by `python -m scripts.training.train_ranker`.
+_HIGH_DOUBT = 1.8
 
 
 class MissingName(NamedTuple):
@@ -46,6 +49,8 @@ class Miss(NamedTuple):
     is_unanswered: bool
     # The query's key words that the corpus never has.
     unknown_words: list[str]
+    # Its first word, if that may be another library's name, which the corpus has only a few times.
+    rare_word: str
     # The share of the cap that the passages deserve.
     share: float
 
@@ -152,7 +157,19 @@ def missing_names(
             yield MissingName(name, nearest, history[:_MAX_HISTORY])
 
 
-def miss_of(question: Question, names: list[MissingName], corpus: Corpus, doubt: float) -> Miss | None:
+def no_entry_notice(query: str, corpus: Corpus) -> list[str]:
+    """For a qualified name that the corpus mentions but doesn't define, so that no other entry is taken for its own."""
+    name = asked_name(query)
+    if not _IDENTIFIER.fullmatch(name) or len(segments(name)) < 2 or _FILE_NAME.fullmatch(name):
+        return []
+    nearest = ", ".join(quoted(each, 80) for each in _nearest(name, corpus, ""))
+    notice = f"{quoted(name, 80)} is mentioned, but has no entry of its own."
+    return [f"{notice} Nearest names: {nearest}." if nearest else notice]
+
+
+def miss_of(
+    question: Question, names: list[MissingName], corpus: Corpus, doubt: float, foreign_name: str
+) -> Miss | None:
     """`doubt` is the log odds that there is no answer."""
     if not names and doubt <= 0:
         return None
@@ -160,8 +177,8 @@ def miss_of(question: Question, names: list[MissingName], corpus: Corpus, doubt:
     unmatched = question.subject - question.matched_subject()
     doubtful = [word for word in key_words if unmatched.intersection(token_terms(word))]
     unknown = [word for word in doubtful[:_MAX_IDENTIFIERS] if not any(mentions(word, corpus))]
-    if doubt > _HIGH_DOUBT:
-        return Miss(names, True, unknown, _UNANSWERED_SHARE)
+    # A weak match gets less room, the weaker it is.
+    share = 1 if doubt <= 0 else _WEAK_SHARE - (_WEAK_SHARE - _UNANSWERED_SHARE) * min(1, doubt / _HIGH_DOUBT)
     if names and len(key_words) - len(names) <= _FEW_WORDS:
-        return Miss(names, False, unknown, _MISSING_SUBJECT_SHARE)
-    return Miss(names, False, unknown, _WEAK_SHARE if doubt > 0 else 1)
+        share = min(share, _MISSING_SUBJECT_SHARE)
+    return Miss(names, doubt > _HIGH_DOUBT, unknown, "" if foreign_name in unknown else foreign_name, share)

@@ -16,6 +16,8 @@ _MESSAGE_START = re.compile(
     r"|\bpanicked at\b|\b[Ee]rror (?:near|at|on) line \d",
     re.M,
 )
+# What marks a log's line: a memory address, or a timestamp at its start.
+_LOG_VALUE = re.compile(r"@ 0x[0-9a-f]{4}|\b0x[0-9a-f]{12}\b|^\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d")
 # A stack frame of Python, with its source lines; of JavaScript or Java; of native code; and two kinds of trailer.
 _FRAME = re.compile(
     r"^( *+)File \"[^\n]*+(?:\n\1  ++[^\n]*+)*+|^[ \t]++at \S[^\n]*[:)][^\n]*+|^[ \t]*+#?\d++:? +0x[^\n]*+"
@@ -37,7 +39,7 @@ _MODULE_PATH = re.compile(r"\b(?:\w{1,60}+\.){1,8}(?=[A-Z]\w+:)")
 
 
 def is_error(text: str) -> bool:
-    if _PYTHON_TRACEBACK in text or text.count("\n") > 1 or _MESSAGE_START.search(text):
+    if _PYTHON_TRACEBACK in text or "\n" in text.strip() or _MESSAGE_START.search(text) or _LOG_VALUE.search(text):
         return True
     has_label = re.match(r"\S{1,80}: (?:\S+ ){7}", text)
     has_value = any(is_code_like(value[1:-1]) for value in _QUOTED.findall(text))

@@ -12,6 +12,7 @@ from local_websearch.passages.tokeniser import (
     is_unspaced,
     parts,
     stem,
+    terms,
     token_terms,
     tokens,
     word_lists,
@@ -64,6 +65,8 @@ class Question:
         # The terms that say what it is about.
         self.subject = set(self.terms) - _weak_terms() or set(self.terms)
         self.required = self._required()
+        # Each two adjacent terms, stop words included.
+        self.pairs = set(pairwise(terms(text)))
         self._lesser = _weak_terms().union(*(map(stem, each) for each in map(parts, self.tokens) if len(each) > 1))
         self._substrings = [term for term in self.terms if len(term) >= _SHORTEST_SUBSTRING]
         self._characters = set(filter(is_character, self.terms))

@@ -9,13 +9,15 @@ from heapq import nlargest
 from itertools import chain, islice
 
 from local_websearch.deadline import cancellable
-from local_websearch.passages.answerability import doubt, evidence
+from local_websearch.passages.answerability import Answerability
+from local_websearch.passages.candidates import Candidate
 from local_websearch.passages.corpus import Corpus, Page
 from local_websearch.passages.duplicates import distinct, without_copies
-from local_websearch.passages.labels import asked_name, identifiers, is_code_like
+from local_websearch.passages.labels import asked_name, identifiers, imported_name, is_code_like
 from local_websearch.passages.lookup import Definition, ordered, resolve_name, resolve_query
-from local_websearch.passages.misses import asked_identifiers, mentions, miss_of, missing_names
+from local_websearch.passages.misses import asked_identifiers, mentions, miss_of, missing_names, no_entry_notice
 from local_websearch.passages.names import is_literal
+from local_websearch.passages.parameters import parameter_descriptions
 from local_websearch.passages.pasted_errors import error_words, is_error, quoting, rejected_names
 from local_websearch.passages.question import Question
 from local_websearch.passages.rerank import Reranked, rerank
@@ -35,6 +37,8 @@ _BEFORE_CONTEXT, _SHORT_ENTRY = 3, 1500
 # No call shows more of one definition.
 _LONGEST_DEFINITION = 60_000
 _MAX_IDENTIFIERS, _BEST_PASSAGES = 8, 5
+# In a longer query, a word that is also a parameter's name is likelier to be just a word.
+_MAX_PARAMETER_WORDS = 4
 
 # A page's number -> the page, unless it has gone.
 _Loader = Callable[[int], Structure | None]
@@ -101,11 +105,14 @@ class Ranking:
 
     def __init__(self, corpus: Corpus, query: str, *, is_one_page: bool = False, priors: Sequence[float] = ()) -> None:
         """`priors` has a factor for each page's odds."""
+        query = imported_name(query) or query
         asked = asked_identifiers(query)
         if is_pasted_error := is_error(query):
             asked = rejected_names(query)
             query = error_words(query, lambda name: any(mentions(name, corpus)), lambda name: any(corpus.lookup(name)))
-        self._corpus, self._query, self._is_one_page = corpus, query, is_one_page
+        self._corpus, self._is_one_page = corpus, is_one_page
+        # As it is searched: of an error, only its message.
+        self.query = query
         # Sentences about the ranking, which every tool shows.
         self.notices: list[str] = []
         # For the pages loaded so far.
@@ -122,21 +129,17 @@ class Ranking:
         self.is_lookup = self._is_lookup()
         missing = list(missing_names(asked, query, corpus, self._best_text))
         guesses = {term for each in missing for term in terms(each.name)}
-        self.evidence = evidence(question, guesses, frequencies, self.signals) if ENGLISH in corpus.languages else None
+        self.answerability = Answerability(question, guesses, frequencies, self.signals, is_error=is_pasted_error)
         reranked = Reranked(self._ranked) if self.is_lookup else rerank(query, self._ranked, self.located)
         self._ranked = reranked.ranked
         self.notices += reranked.notices
+        self._parameters = [] if is_pasted_error or self.is_lookup else list(self._described_parameters())
         # Even a page that has the answer may have nothing very similar to the query.
-        self.miss = miss_of(question, missing, corpus, self._doubt() + (0 if is_one_page else reranked.doubt))
-        # Before the ranked passages come the release notes on a missing name, and a quotation of the error.
-        first = [candidate for each in missing for candidate in each.history]
-        if missing and self.miss and self.miss.share < 1:
-            # There is little room, and the entry that the query names shows what exists instead.
-            named_openings = [pair for pair in self.signals if pair[1].is_named and pair[1].is_opening]
-            first += [each for each, _ in nlargest(1, named_openings, key=lambda pair: log_odds(pair[1]))]
-        if is_pasted_error:
-            first += quoting(query, candidates)
-        self._first = [scored(candidate, 1) for candidate in first]
+        doubt = self._doubt() + (0 if is_one_page else reranked.doubt)
+        self.miss = miss_of(question, missing, corpus, doubt, self.answerability.foreign_name())
+        self._first = self._leading(quoting(query, candidates) if is_pasted_error else [])
+        if not (is_one_page or self._definitions or self.miss):
+            self.notices += no_entry_notice(query, corpus)
         # What resembles a flag or a version is another one.
         if any(is_literal(each.name) and each.name == asked_name(query) for each in missing):
             self._ranked = []
@@ -162,30 +165,51 @@ class Ranking:
         """Those passages, with their text. One whose page has gone is skipped."""
         return _located(ranked, self._loader((), ranked))
 
+    def _leading(self, quotations: list[Candidate]) -> list[Scored]:
+        """What precedes the ranked passages: release notes on a missing name, the error's text, or a parameter's."""
+        missing = self.miss.names if self.miss else []
+        first = [candidate for each in missing for candidate in each.history]
+        if missing and self.miss and self.miss.share < 1:
+            # There is little room, and the entry that the query names shows what exists instead.
+            named_openings = [pair for pair in self.signals if pair[1].is_named and pair[1].is_opening]
+            first += [each for each, _ in nlargest(1, named_openings, key=lambda pair: log_odds(pair[1]))]
+        return [scored(candidate, 1) for candidate in first + quotations] + self._parameters
+
+    def _described_parameters(self) -> Iterator[Scored]:
+        """In `read_csv parse_dates`, the entry's own description of that parameter. Its examples would outrank it."""
+        words = [word.partition("=")[0].strip("`,") for word in self.query.split()]
+        if not 1 < len(words) <= _MAX_PARAMETER_WORDS:
+            return
+        definitions = resolve_name(asked_name(words[0]), self._corpus.lookup)
+        for each in ordered([each for each in definitions if not each.name.is_history], self._ranked)[:1]:
+            if structure := self._corpus.load(each.page, [_extent(each)]):
+                for found in parameter_descriptions(structure, _extent(each), set(words[1:])):
+                    yield Scored(1, each.page, found.start, found.stop, len(found), hash(found))
+
     def _doubt(self) -> float:
-        if self._definitions:
+        if self._definitions or self._parameters:
             return -math.inf
         if not self._ranked:
             return math.inf
-        return doubt(self.evidence) if self.evidence else -math.inf
+        return self.answerability.doubt() if ENGLISH in self._corpus.languages else -math.inf
 
     def _best_text(self) -> str:
         return "\n".join(each.plain for each in self.located(self._ranked[:_BEST_PASSAGES]))
 
     def _is_lookup(self) -> bool:
         """Whether the definitions are the whole answer. Plain words that spell a name are as likely to be a topic."""
-        names, asked = [each.name for each in self._definitions], asked_name(self._query)
-        if not names or any(map(is_literal, [asked, *identifiers(self._query)])):
+        names, asked = [each.name for each in self._definitions], asked_name(self.query)
+        if not names or any(map(is_literal, [asked, *identifiers(self.query)])):
             return bool(names)
         first = names[0]
         if first.is_history:
             return False
         if " " in asked:
-            return len(identifiers(self._query)) == 1 and not (first.is_short or first.is_item)
+            return len(identifiers(self.query)) == 1 and not (first.is_short or first.is_item)
         if self._is_one_page:
             # A word that is only a flag without its dashes may as well be a parameter.
             return is_code_like(asked) or any(name.text[0] != "-" for name in names)
-        if is_code_like(self._query):
+        if is_code_like(self.query):
             return not (first.is_short and first.is_item)
         is_ending = first.text.endswith((f".{asked}", f"::{asked}"))
         # One word is the end of an API name, unless that has little to say, as a `timeout` attribute has.

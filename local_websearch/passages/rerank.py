@@ -14,11 +14,11 @@ from local_websearch.passages.split import Passage
 from local_websearch.passages.tokeniser import ENGLISH, language_of
 
 # Twice as many find the answer to one more question in a hundred.
-_CANDIDATES = 40
-# The new log odds, by a softmax regression on the benchmarks' tuning questions.
+CANDIDATES = 40
+# The new log odds. These and the next weights are fitted by `python -m scripts.training.train_reranker`.
 _LEXICAL_WEIGHT, _SIMILARITY_WEIGHT = 0.7, 12
-# By a logistic regression on them: what the highest similarity among the first passages adds to the log odds of a miss.
-_DOUBT_PASSAGES, _NEUTRAL_SIMILARITY, _DOUBT_WEIGHT = 8, 0.48, -20
+# What the highest similarity among the first passages adds to the log odds of a miss.
+DOUBT_PASSAGES, _NEUTRAL_SIMILARITY, _DOUBT_WEIGHT = 8, 0.48, -20
 # The model may take this share of the time that is left. Loading it can't be interrupted, so it needs the minimum.
 _TIME_SHARE, _MIN_SECONDS = 0.6, 1.0
 _FALLBACK = "Passages were ranked by their words alone."
@@ -54,7 +54,7 @@ def _is_english(text: str) -> bool:
     return _may_be_english(text) and sum(word in _ENGLISH_WORDS for word in words) >= _MIN_ENGLISH_SHARE * len(words)
 
 
-def _text_to_embed(passage: Passage) -> str:
+def text_to_embed(passage: Passage) -> str:
     """The page's title, the last two headings and the entry's label, none of them twice; then the passage."""
     structure, entry = passage.structure, passage.entry
     labels = [_SITE_NAME.sub("", structure.document.title), *passage.heading_path[-2:]]
@@ -83,11 +83,11 @@ def rerank(query: str, ranked: list[Scored], locate: Callable[[Sequence[Scored]]
     """The order is unchanged unless the model is installed, and both the query and the best passages are English."""
     if len(ranked) < 2 or not is_installed() or not _may_be_english(query[:_MAX_CHARS]):
         return Reranked(ranked)
-    passages = list(locate(ranked[:_CANDIDATES]))
-    is_page_gone = len(passages) < len(ranked[:_CANDIDATES])
+    passages = list(locate(ranked[:CANDIDATES]))
+    is_page_gone = len(passages) < len(ranked[:CANDIDATES])
     if is_page_gone or not _is_english(" ".join(each.plain[:_MAX_CHARS] for each in passages[:_LANGUAGE_PASSAGES])):
         return Reranked(ranked)
-    deadline, texts = running_deadline(), list(map(_text_to_embed, passages))
+    deadline, texts = running_deadline(), list(map(text_to_embed, passages))
     if deadline.remaining() < _MIN_SECONDS:
         return Reranked(ranked, notices=(_NO_TIME,))
     try:
@@ -96,5 +96,5 @@ def rerank(query: str, ranked: list[Scored], locate: Callable[[Sequence[Scored]]
         return Reranked(ranked, notices=(_NO_TIME,))
     except WebToolError as error:
         return Reranked(ranked, notices=(f"{_FALLBACK} {error.message}",))
-    doubt = _DOUBT_WEIGHT * (max(similarities[:_DOUBT_PASSAGES]) - _NEUTRAL_SIMILARITY)
+    doubt = _DOUBT_WEIGHT * (max(similarities[:DOUBT_PASSAGES]) - _NEUTRAL_SIMILARITY)
     return Reranked(_rescored(ranked, similarities), doubt)

@@ -4,18 +4,21 @@ import math
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from operator import mul
 from typing import NamedTuple
 
 from local_websearch.deadline import cancellable
 from local_websearch.passages.candidates import Candidate
 from local_websearch.passages.question import Question
-from local_websearch.passages.tokeniser import terms
+from local_websearch.passages.tokeniser import stop_terms, terms
 
 # BM25F's weights for a passage's own label and for the labels above it. Its text has 1.
 _LABEL_WEIGHT, _PATH_WEIGHT, _PAGE_PATH_WEIGHT = 1.5, 1.0, 3.0
 # Under 1, since the pages are all on the question's topic, which makes its main words look common.
 _IDF_POWER = 0.8
+# In terms and in characters. Text with no headings is one long entry, whose end must not lose to its start.
+_LONG_ENTRY, _FAR_OFFSET = 1000, 4000
 
 Counts = dict[str, float]
 
@@ -26,20 +29,27 @@ class Signals(NamedTuple):
     own: float
     entry: float
     page: float
-    # The share of the question's terms that it has, by IDF; and the share of its label that the question has.
-    coverage: float
+    # The share of its label that the question has.
     label: float
     # Whether its entry defines an identifier of the question.
     is_named: float
+    # The share of the question's pairs of adjacent words that it has, stop words included.
+    phrasing: float
     is_opening: float
-    log_length: float
+    # Logarithms: of its length and its entry's, of how far into its entry it starts, and of its path's length.
+    length: float
+    entry_length: float
+    offset: float
+    path_length: float
+    # The shares of it that are stop words, which mark prose; that are code; and that are links.
+    prose: float
     code: float
     linked: float
     is_history: float
 
 
 # Log odds that a passage holds the answer, fitted by `python -m scripts.training.train_ranker`.
-WEIGHTS = Signals(4.5, 3.3, 2.5, 0.3, 1.5, 0.8, 0.7, 0.7, -1.7, -2.7, -2.0)
+WEIGHTS = Signals(4.9, 2.2, 2.0, 1.1, 0.9, 1.9, 0.5, 0.3, 0.5, -0.5, -0.9, 4.0, -0.9, -2.4, -2.1)
 
 
 class DocumentFrequencies(NamedTuple):
@@ -140,8 +150,10 @@ def signals(
     own = [PASSAGE_BM25.score(each, length, idf) for each, length in cancellable(zip(counts, lengths, strict=True))]
     if not (best := max(own, default=0)) or not question.matched_subject():
         return
+    stop_words = stop_terms()
     for index, each in enumerate(cancellable(found)):
         if own[index] and question.required <= counts[index].keys():
+            words = each.body.split()
             page = _added(dict(pages[each.page]), label_counts(each.path)[0], _PAGE_PATH_WEIGHT)
             yield (
                 each,
@@ -149,11 +161,15 @@ def signals(
                     own=own[index] / best,
                     entry=_ENTRY_BM25.score(entries[each.page, each.entry], each.entry_size, idf) / best,
                     page=_PAGE_BM25.score(page, each.page_size, idf) / best,
-                    coverage=sum(idf[term] * min(1, count) for term, count in counts[index].items()) / best,
                     label=label_counts(each.label)[1],
                     is_named=(each.page, each.entry) in named,
+                    phrasing=len(question.pairs.intersection(pairwise(words))) / (len(question.pairs) + 1),
                     is_opening=each.start == each.entry,
-                    log_length=math.log(lengths[index] + 10),
+                    length=math.log(lengths[index] + 10),
+                    entry_length=math.log(min(_LONG_ENTRY, each.entry_size) + 10),
+                    offset=math.log(min(_FAR_OFFSET, each.start - each.entry) / 300 + 1),
+                    path_length=math.log(len(each.path.split()) + 1),
+                    prose=sum(word in stop_words for word in words) / (len(words) + 5),
                     code=each.code / 100,
                     linked=each.linked / 100,
                     is_history=each.is_history and not question.asks_for_history,

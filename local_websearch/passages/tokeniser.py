@@ -133,6 +133,11 @@ def stem(word: str, language: str = ENGLISH) -> str:
         return fold(_stemmer(language)(word) or word)
 
 
+@functools.cache
+def stop_terms() -> frozenset[str]:
+    return frozenset(map(stem, STOP_WORDS))
+
+
 def tokens(text: str) -> list[str]:
     return _TOKEN.findall(text)
 

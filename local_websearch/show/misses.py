@@ -21,7 +21,8 @@ def miss_sentences(miss: Miss, searched: str) -> list[str]:
     verdict = "No answer found" if miss.is_unanswered else "Only a weak match"
     words = ", ".join(map(quoted, miss.unknown_words))
     unknown = f" The searched text never has {words}." if words else ""
-    return [f"{verdict} in {searched}.{unknown} Try other words, or likely identifiers."]
+    rare = f" {quoted(miss.rare_word)} is hardly mentioned there." if miss.rare_word else ""
+    return [f"{verdict} in {searched}.{rare}{unknown} Try other words, or likely identifiers."]
 
 
 def miss_details(miss: Miss | None) -> dict[str, Any] | None:

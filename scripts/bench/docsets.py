@@ -30,7 +30,10 @@ MANUALS = {
     "node": DOCS / "nodejs/api",
     "cmake": DOCS / "cmake-data/html",
 }
-QUESTIONS = list(map(json.loads, Path(__file__).with_name("manual_questions.jsonl").read_text().splitlines()))
+# A question's kind is `keywords`, `agent` (a goal with likely names), `guess` (one of those names is wrong), `error`,
+# `natural` (plain words), or `invented` (about a name that the manual lacks). Only the last has no answer.
+ALL_QUESTIONS = list(map(json.loads, Path(__file__).with_name("manual_questions.jsonl").read_text().splitlines()))
+QUESTIONS = [each for each in ALL_QUESTIONS if each["phrases"]]
 COPIES = 10
 
 

@@ -62,7 +62,8 @@ def main() -> None:
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"choose from {', '.join(PARTS)}, not {', '.join(unknown)}")
     parts, places = options.parts or PARTS, MANUALS | {"node": options.node.resolve()}
-    questions = [question for question in QUESTIONS if question["split"] == options.split]
+    questions = [question for question in QUESTIONS if question["split"] == options.split and "page" in question]
+    questions = [question for question in questions if question["manual"] in MANUALS]
     tally, chance = Tally(lists_misses=options.misses), random.Random(options.seed)
     with isolated() as home, ExitStack() as stack:
         configure(cache_fresh_seconds=10**6)

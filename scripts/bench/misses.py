@@ -1,11 +1,9 @@
 """Part of the finding benchmark: pasted errors, wrong guesses at names, and questions that a manual can't answer."""
 
-import json
 import random
-from pathlib import Path
 from typing import Any
 
-from scripts.bench.docsets import DOCS, MANUALS, QUESTIONS
+from scripts.bench.docsets import ALL_QUESTIONS, DOCS, MANUALS
 from scripts.bench.python_docs import Tally, letters, run, shown
 
 ALL_MANUALS = MANUALS | {
@@ -16,8 +14,6 @@ ALL_MANUALS = MANUALS | {
     "ffmpeg": DOCS / "ffmpeg/manual",
     "click": DOCS / "python-click-doc/html",
 }
-# Of the kinds `error`, `guess` (one name is wrong) and `invented` (the name asked about is not in the manual).
-MISS_QUESTIONS = list(map(json.loads, Path(__file__).with_name("miss_questions.jsonl").read_text().splitlines()))
 
 
 def misplaced(question: dict[str, Any]) -> list[dict[str, Any]]:
@@ -27,7 +23,7 @@ def misplaced(question: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def measure_docsets(split: str, tally: Tally) -> None:
-    for question in (each for each in QUESTIONS + MISS_QUESTIONS if each["split"] == split):
+    for question in (each for each in ALL_QUESTIONS if each["split"] == split):
         query, kind = question["question"], question["kind"]
         result = run("docs_search", query=query, docs=question["manual"])
         miss = result.details["miss"]
@@ -35,7 +31,10 @@ def measure_docsets(split: str, tally: Tally) -> None:
             tally.add("Flagged: an invented name", bool(miss), result.text, query)
             continue
         is_hit = any(letters(phrase) in shown(result.text) for phrase in question["phrases"])
-        tally.add(f"docs_search: {kind}", is_hit, result.text, query)
+        for row in ("docs_search", f"docs_search: {kind}"):
+            tally.add(row, is_hit, result.text, query)
+        if miss and not miss["names"]:
+            tally.add("docs_search: flagged all the same", is_hit, result.text, query)
         tally.add("Not flagged as having no answer", not (miss and miss["no_answer"]), result.text, query)
         tally.add("Not flagged as that, or as a weak match", not miss or bool(miss["names"]), result.text, query)
         for other in misplaced(question):

@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -84,8 +84,16 @@ def grep(package: Package, docs: str, query: str) -> str:
     return subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace").stdout
 
 
+def verdict(result: Result | None) -> str:
+    if not result:
+        return "failed"
+    if not (miss := result.details["miss"]):
+        return "not flagged"
+    return "no answer" if miss["no_answer"] else "missing name" if miss["names"] else "weak match"
+
+
 def score_questions(packages: dict[str, Package], questions: list[dict[str, Any]], verbose: bool) -> None:
-    rows = defaultdict(list)
+    rows, verdicts = defaultdict(list), defaultdict[str, Counter[str]](Counter)
     for question in (each for each in questions if each["docs"] in packages):
         package = packages[question["docs"]]
         result = search(package, question["query"])
@@ -96,6 +104,10 @@ def score_questions(packages: dict[str, Package], questions: list[dict[str, Any]
         )
         for group in ("all", question["style"], package.ecosystem):
             rows[group].append((hit, len(text), grep_hit, len(grepped)))
+        verdicts["its own"][verdict(result)] += 1
+        if others := sorted(packages.keys() - {question["docs"]}):
+            other = random.Random(question["query"]).choice(others)
+            verdicts["another"][verdict(search(packages[other], question["query"]))] += 1
         if verbose and not hit:
             print(f"miss: {question['docs']} {question['query']}")
     print("| Questions | Count | Hits | Mean characters | grep: hits in its first 4,000 | Median characters |")
@@ -104,6 +116,8 @@ def score_questions(packages: dict[str, Package], questions: list[dict[str, Any]
         ours = f"{statistics.mean(hits):.0%} | {statistics.mean(sizes):,.0f}"
         peer = f"{statistics.mean(grep_hits):.0%} | {statistics.median(grep_sizes):,.0f}"
         print(f"| {group} | {len(hits)} | {ours} | {peer} |")
+    for asked, counts in verdicts.items():
+        print(f"Put to {asked} package:", ", ".join(f"{count} {name}" for name, count in counts.most_common()))
 
 
 def score_names(packages: dict[str, Package], sample: int, verbose: bool) -> None:

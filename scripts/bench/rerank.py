@@ -2,17 +2,15 @@
 
     python -m scripts.bench.rerank [hits] [speed] [--split tune]
 
-Run `local-websearch model install` first, and add the manuals of scripts.bench.finding as docsets, named python,
-postgresql, git, django, node and cmake. Questions about a docset that is absent are skipped. They are model-labelled.
+Run `local-websearch model install` first, and add the manuals of scripts.bench.finding as docsets, under its
+names for them. Questions about a docset that is absent are skipped. They are model-labelled.
 """
 
 import argparse
-import json
 import statistics
 import subprocess
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from local_websearch.passages.embedding import is_installed, model_folder
@@ -68,8 +66,7 @@ def main() -> None:
     if not is_installed():
         parser.error("run `local-websearch model install` first")
     parts, model, docs = options.parts or PARTS, model_folder(), docs_folder(load_config().settings).resolve()
-    more = map(json.loads, Path(__file__).with_name("miss_questions.jsonl").read_text().splitlines())
-    questions = [each for each in [*QUESTIONS, *more] if each["split"] == options.split and each["kind"] != "invented"]
+    questions = [each for each in QUESTIONS if each["split"] == options.split]
     questions = [each for each in questions if (docs / f"{each['manual']}.sqlite3").exists()]
     tally = Tally(lists_misses=False)
     for row, has_model in {"words alone": False, "with the model": True}.items():

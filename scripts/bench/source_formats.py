@@ -8,7 +8,6 @@ sphinx-doc first. `text` passes over pages that take text from code (autodoc) or
 """
 
 import argparse
-import json
 import re
 import shutil
 import subprocess
@@ -24,6 +23,7 @@ from local_websearch.extract.document import Document, ExtractOptions, Markup
 from local_websearch.extract.readers import read
 from local_websearch.extract.to_plain_text import plain_text
 from local_websearch.programs.trafilatura import Trafilatura
+from scripts.bench.docsets import QUESTIONS
 from scripts.bench.extraction import code_lines
 from scripts.bench.manuals import Manual, truth_of
 from scripts.bench.python_docs import letters, share
@@ -91,9 +91,8 @@ def answer_row(manual: str, folder: Path) -> str:
     for file in list(sources.rglob("*.rst.txt")):
         file.rename(file.with_suffix(""))
     text = letters(" ".join(re.sub(r":[\w:]+:`", "", file.read_text()) for file in sources.rglob("*.rst")))
-    lines = Path(__file__).with_name("manual_questions.jsonl").read_text().splitlines()
-    questions = [each for each in map(json.loads, lines) if each["manual"] == manual]
-    questions = [each for each in questions if any(letters(phrase) in text for phrase in each.get("phrases", ()))]
+    questions = [each for each in QUESTIONS if each["manual"] == manual]
+    questions = [each for each in questions if any(letters(phrase) in text for phrase in each["phrases"])]
     scores = []
     for name, source in ((f"{manual}-rst", sources), (f"{manual}-html", html)):
         subprocess.run(

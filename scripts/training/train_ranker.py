@@ -30,15 +30,18 @@ from local_websearch.store.docset import Docset
 from local_websearch.store.docset_index import index_of, indexing_limit
 from local_websearch.store.search import Index, search
 from scripts.bench import deep_search
-from scripts.bench.docsets import QUESTIONS
+from scripts.bench.docsets import MANUALS, QUESTIONS
 from scripts.bench.finding import add_docsets
-from scripts.bench.misses import ALL_MANUALS, MISS_QUESTIONS, misplaced
+from scripts.bench.misses import ALL_MANUALS, misplaced
 from scripts.bench.rig import isolated
 
 # L2 regularisation draws the ranker's weights, this hard, towards plain BM25 with this weight.
 REGULARISATION, BM25_WEIGHT = 0.3, 6
-# The share of answerable questions that may be flagged. In the fit they count more, and those put to a page less.
-FALSE_ALARMS, ANSWERABLE_WEIGHT, PAGE_WEIGHT = 0.02, 4, 0.2
+# The shares of answerable questions that may be called a weak match or worse, and that may be said to have no answer.
+# Most tuning questions are in plain words, so a mix with more names has fewer of both.
+WEAK_MATCHES, FALSE_ALARMS = 0.145, 0.025
+# In the fit, answerable questions count more, and those put to a page less.
+ANSWERABLE_WEIGHT, PAGE_WEIGHT = 4, 0.2
 
 
 def write_background(indexes: list[Index]) -> None:
@@ -59,7 +62,7 @@ def write_background(indexes: list[Index]) -> None:
 def tuning_questions() -> list[dict[str, Any]]:
     path = Path(deep_search.__file__).with_name(deep_search.QUESTIONS["tune"])
     more = [json.loads(line) for line in path.read_text().splitlines()]
-    own = [each for each in QUESTIONS + MISS_QUESTIONS if each["split"] == "tune" and each["phrases"]]
+    own = [each for each in QUESTIONS if each["split"] == "tune"]
     return own + [{"manual": "python", "question": each["question"], "phrases": each["fingerprints"]} for each in more]
 
 
@@ -75,14 +78,18 @@ def rankings(docsets: dict[str, Docset], indexes: dict[str, Index]) -> Iterator[
     for question in questions:
         for each in [question, *misplaced(question)] if "kind" in question else [question]:
             yield search([indexes[each["manual"]]], each["question"]), each["phrases"], False
-        if "page" in question:
+        # Agents often start with the library's name. The product drops it only if those are the docs searched.
+        if question.get("kind") in ("agent", "keywords"):
+            other_manual = misplaced(question)[0]["manual"]
+            yield search([indexes[other_manual]], f"{question['manual']} {question['question']}"), [], False
+        if "page" in question and question["manual"] in MANUALS:
             corpus = page(question["manual"], question["page"])
             other = chance.choice([each for each in questions if each["manual"] != question["manual"]])
             yield Ranking(corpus, question["question"], is_one_page=True), question["phrases"], True
             yield Ranking(corpus, other["question"], is_one_page=True), [], True
 
 
-def fit_signals(examples: list[tuple[list[Signals], list[bool]]]) -> Signals:
+def fit_signals(examples: list[tuple[np.ndarray, list[bool]]]) -> Signals:
     """The weights under which a softmax over each question's candidates gives its answers the most chance."""
     values, answers = (np.concatenate(each) for each in zip(*examples, strict=True))
     group = np.repeat(np.arange(len(examples)), [len(each) for _, each in examples])
@@ -97,8 +104,11 @@ def fit_signals(examples: list[tuple[list[Signals], list[bool]]]) -> Signals:
     return Signals(*minimize(loss, plain, jac=True, method="L-BFGS-B").x.round(1).tolist())
 
 
-def fit_evidence(examples: list[tuple[Evidence, bool, bool]]) -> Evidence:
-    """Logistic regression. Each example has whether there is an answer, and whether it is of one page."""
+def fit_evidence(examples: list[tuple[Evidence, bool, bool]]) -> tuple[Evidence, float]:
+    """Logistic regression. Returns the weights, and the doubt over which to say that there is no answer.
+
+    Each example has whether there is an answer, and whether it is of one page.
+    """
     values, has_answer, is_page = map(np.array, zip(*examples, strict=True))
     sign = np.where(has_answer, 1, -1)
     importance = np.where(has_answer, ANSWERABLE_WEIGHT, 1) * np.where(is_page, PAGE_WEIGHT, 1)
@@ -107,8 +117,9 @@ def fit_evidence(examples: list[tuple[Evidence, bool, bool]]) -> Evidence:
         return importance @ np.logaddexp(0, sign * (values @ weights))
 
     weights = minimize(loss, np.zeros(len(Evidence._fields))).x.round(2)
-    weights[-1] -= np.quantile((values @ weights)[has_answer & ~is_page], 1 - FALSE_ALARMS)
-    return Evidence(*weights.round(2).tolist())
+    weak, high = np.quantile((values @ weights)[has_answer & ~is_page], [1 - WEAK_MATCHES, 1 - FALSE_ALARMS])
+    weights[-1] -= weak
+    return Evidence(*weights.round(2).tolist()), round(high - weak, 1)
 
 
 def main() -> None:
@@ -118,19 +129,19 @@ def main() -> None:
     with isolated():
         add_docsets(folder, ALL_MANUALS)
         docsets = {name: Docset(folder / f"{name}.sqlite3") for name in ALL_MANUALS}
-        settings = load_config().settings
-        indexes = {name: index_of(docset, settings, indexing_limit()) for name, docset in docsets.items()}
+        indexes = {name: index_of(docset, load_config().settings, indexing_limit()) for name, docset in docsets.items()}
     write_background(list(indexes.values()))
     passages, questions = [], []
     for ranking, phrases, is_page in rankings(docsets, indexes):
         wanted = [" ".join(terms(phrase)) for phrase in phrases]
         answers = [any(phrase in each.body for phrase in wanted) for each, _ in ranking.signals]
         if any(answers):
-            passages.append(([values for _, values in ranking.signals], answers))
+            passages.append((np.array([values for _, values in ranking.signals]), answers))
         # A missing name is reported whatever the model says.
-        if ranking.evidence and not (ranking.miss and ranking.miss.names):
-            questions.append((ranking.evidence, bool(phrases), is_page))
-    print(fit_signals(passages), fit_evidence(questions), sep="\n")
+        if (evidence := ranking.answerability.evidence()) and not (ranking.miss and ranking.miss.names):
+            questions.append((evidence, bool(phrases), is_page))
+    evidence_weights, high_doubt = fit_evidence(questions)
+    print(fit_signals(passages), evidence_weights, f"The high doubt of passages/misses.py: {high_doubt}", sep="\n")
 
 
 if __name__ == "__main__":

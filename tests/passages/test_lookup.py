@@ -73,6 +73,9 @@ def cited(docs, query):
         ("c.req.param", "api#dock.HarbourRequest.param"),
         ("value::Value::pointer", "api#dock_rs::Value::pointer"),
         ("Value.pointer", "api#dock_rs::Value::pointer"),
+        ("from dock import hoist", "api#dock.hoist"),
+        ("import { useTide } from '@dock/react-tide';", "api#@dock/react-tide.useTide"),
+        ("use dock_rs::cargo;", "api#dock_rs::cargo"),
         ("cargo!", "api#dock_rs::cargo"),
         ("useTide", "api#@dock/react-tide.useTide"),
         ("@dock/react-tide.useTide", "api#@dock/react-tide.useTide"),
@@ -118,6 +121,14 @@ def test_a_changelog_s_bullets_do_not_follow_an_entry():
     assert cited([indexed({"api": api(["dock.hoistAll"]), "changes": changes})], "hoistAll") == ["api#dock.hoistAll"]
 
 
+def test_a_name_that_is_only_mentioned_says_so():
+    docs = [indexed({"api": api(["dock.Raft"]), "guide": f"# Rafts\n\nA raft extends `dock.Craft`. {PROSE}"})]
+    result = shown(docs, "dock.Craft")
+    assert '"dock.Craft" is mentioned, but has no entry of its own. Nearest names: "dock.Raft".' in result.text
+    assert "A raft extends" in result.content
+    assert "no entry" not in shown(docs, "dock.Raft").text
+
+
 def rustdoc_page(title, heading, anchor, member):
     document = scanned(f"# {heading}\n\n{PROSE}\n\n## `{member}`\n\nA member. {PROSE}", title=title)
     document.anchors[anchor] = document.content.index("## ")
@@ -136,3 +147,25 @@ def test_a_rustdoc_member_belongs_to_its_page_s_type():
     assert [url.partition("#")[0] for url in cited(docs, "dock::Raft")] == ["struct", "enum"]
     assert "also named" not in shown(docs, "Raft::vessel_id").text
     assert shown(docs, "Vessel::vessel_id").details["miss"]["names"][0]["nearest"][0] == "Raft::vessel_id"
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        "knots : int, optional\n    How tight\n\n    it is tied.\nberth : str\n    Where.",
+        "Args:\n    knots (int): How tight\n        it is tied.\n    berth: Where.",
+        ":param int knots: How tight\n  it is tied.\n:param berth: Where.",
+        ":param knots=2: How tight it is tied.\n:param berth: Where.",
+        "@param {number} [knots] How tight\nit is tied.\n@param berth Where.",
+        "* **knots** - How tight\nit is tied.\n* **berth** - Where.",
+        "- `knots` \\<number> How tight it is tied.\n- `berth` \\<string> Where.",
+    ],
+)
+def test_a_name_and_a_parameter_give_that_parameter_s_description_first(parameters):
+    examples = "".join(
+        f"Call dock.moor with knots={count}, and dock.moor ties knots. {PROSE}\n\n" for count in range(9)
+    )
+    signature = "```\nmoor(\n    knots: int = 2,\n)\n```"
+    entry = f"# API\n\n## `dock.moor()`\n\n{signature}\n\n{PROSE}\n\n{parameters}\n\n{PROSE}\n\n{examples}"
+    text = shown([indexed({"api": entry})], "dock.moor knots", max_chars=200).content
+    assert "How tight" in text and text.endswith("it is tied.")

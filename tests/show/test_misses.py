@@ -144,6 +144,8 @@ Node.js v20.1.0"""
         (TRACEBACK.replace("\n", "\r\n"), "SlackError the rope is too slack to hold ferry_id"),
         (NODE_ERROR, "Error ERR_SLACK Cannot moor at after tries"),
         ("KeyError: 'user_id'", "KeyError"),
+        ("[quay @ 0x55d1c8a3] rope not divisible by 2 (12x71)", "quay rope not divisible by"),
+        ("2026-03-11 02:14:07 LOG: tides are too frequent", "LOG tides are too frequent"),
         ('column "user_id" does not exist in "max_knots"', "column does not exist in max_knots"),
         ("fatal: 'main' is already checked out at '/srv/b'", "fatal is already checked out at"),
     ],
@@ -186,3 +188,13 @@ PIECES = ["dock", "moor", "Runner", "mix_", "Error:", "File ", "2.0", "--", "-",
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join).filter(str.strip))
 def test_any_query_says_what_was_searched(docs, query):
     assert "dock 2.0" in shown(docs, query).text.partition("\n")[0]
+
+
+def test_a_library_that_the_docs_only_list_is_named_as_hardly_mentioned():
+    pages = PAGES | {
+        "plugins": f"# Plugins\n\n{PROSE}\n\n- dock-quayside: adapters for tugboat",
+        "injection": f"# Fuel injection\n\nFuel injection depends on the tide. {PROSE}",
+    }
+    result = shown([indexed(pages)], "tugboat dependency injection Depends")
+    assert '"tugboat" is hardly mentioned there.' in result.text.partition("\n")[0]
+    assert len(result.text) < 1500
