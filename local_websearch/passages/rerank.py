@@ -18,7 +18,7 @@ CANDIDATES = 40
 # The new log odds. These and the next weights are fitted by `python -m scripts.training.train_reranker`.
 _LEXICAL_WEIGHT, _SIMILARITY_WEIGHT = 0.7, 12
 # What the highest similarity among the first passages adds to the log odds of a miss.
-DOUBT_PASSAGES, _NEUTRAL_SIMILARITY, _DOUBT_WEIGHT = 8, 0.48, -20
+DOUBT_PASSAGES, _NEUTRAL_SIMILARITY, _DOUBT_WEIGHT = 8, 0.54, -10
 # The model may take this share of the time that is left. Loading it can't be interrupted, so it needs the minimum.
 _TIME_SHARE, _MIN_SECONDS = 0.6, 1.0
 _FALLBACK = "Passages were ranked by their words alone."
