@@ -34,7 +34,7 @@ class Corpus(Protocol):
     def lookup(self, name: str) -> Iterable[Definition]:
         """The definitions that have the name's key."""
 
-    def keys(self) -> list[str]:
+    def name_keys(self) -> list[str]:
         """The keys of all the names that it defines."""
 
     def having(self, terms: Sequence[str]) -> Iterator[Candidate]:
@@ -59,7 +59,7 @@ class MemoryCorpus:
         by_term = {term: sum(counts[each] for each in own) for term, own in question.spellings.items()}
         return self._candidates, DocumentFrequencies(len(self._candidates), by_term)
 
-    def keys(self) -> list[str]:
+    def name_keys(self) -> list[str]:
         return [spelling for names in self._names for spelling in names.by_key]
 
     def having(self, terms: Sequence[str]) -> Iterator[Candidate]:

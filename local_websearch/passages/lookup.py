@@ -81,7 +81,9 @@ def _has_qualifier(definition: Definition, qualifier: str) -> bool:
     """Whether its own qualifiers, its parent or its page's title have that word, or one that it abbreviates."""
     around = [*segments(definition.name.text)[:-1], definition.name.parent, definition.page_title]
     identifiers = re.findall(r"\w+", " ".join(around))
-    known = {word.lower() for each in identifiers for word in (each, *parts(each))}
+    words = [word for each in identifiers for word in (each, *parts(each))]
+    # The class `Engine` is not the module `engine`.
+    known = {word.lower() for word in words if not (qualifier[0].isupper() and word.islower())}
     wanted = key(qualifier)
     if qualifier.islower() and len(wanted) >= _SHORTEST_ABBREVIATION:
         return any(word.startswith(wanted) for word in known)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from local_websearch.passages.candidates import Candidate
@@ -93,11 +94,20 @@ def mentions(name: str, corpus: Corpus) -> Iterator[Candidate]:
         yield from corpus.having(terms)
 
 
+def is_known(name: str, corpus: Corpus) -> bool:
+    """Whether the corpus defines the name, or names in it: a package often has no entry of its own."""
+    if any(corpus.lookup(name)):
+        return True
+    prefix = key(name)
+    longer = islice((each for each in corpus.name_keys() if each.startswith(prefix)), _MAX_CHECKED)
+    return any(segments(each.name.text)[:1] == [name] for spelling in longer for each in corpus.lookup(spelling))
+
+
 def _nearest(name: str, corpus: Corpus, context: str) -> list[str]:
     """The most similar names that the corpus defines, or that `context` writes as code."""
     from rapidfuzz import fuzz, process
 
-    known, path = corpus.keys(), segments(name)
+    known, path = corpus.name_keys(), segments(name)
     scores: dict[str, float] = {}
     # A name with the same owner comes before one that only ends alike.
     for spelling, factor in {key(path[-1]): 0.9, key(".".join(path[-2:])): 1.0}.items():
@@ -134,7 +144,7 @@ def _release_notes_if_missing(name: str, corpus: Corpus, *, is_whole_query: bool
         return None
     # In `order.save`, an unknown owner may be the asker's own variable.
     path = segments(name)
-    is_variable = len(path) > 1 and not is_whole_query and not any(corpus.lookup(path[-2]))
+    is_variable = len(path) > 1 and not is_whole_query and not is_known(path[-2], corpus)
     wanted, history = path[-1] if is_variable else name, []
     for number, candidate in enumerate(mentions(wanted, corpus)):
         if number < _MAX_CHECKED and not is_literal(wanted) and not _is_written(wanted, candidate, corpus):
@@ -157,10 +167,10 @@ def missing_names(
             yield MissingName(name, nearest, history[:_MAX_HISTORY])
 
 
-def no_entry_notice(query: str, corpus: Corpus) -> list[str]:
+def no_entry_notice(name: str, corpus: Corpus) -> list[str]:
     """For a qualified name that the corpus mentions but doesn't define, so that no other entry is taken for its own."""
-    name = asked_name(query)
-    if not _IDENTIFIER.fullmatch(name) or len(segments(name)) < 2 or _FILE_NAME.fullmatch(name):
+    is_qualified = _IDENTIFIER.fullmatch(name) and len(segments(name)) > 1 and not _FILE_NAME.fullmatch(name)
+    if not is_qualified or resolve_name(name, corpus.lookup):
         return []
     nearest = ", ".join(quoted(each, 80) for each in _nearest(name, corpus, ""))
     notice = f"{quoted(name, 80)} is mentioned, but has no entry of its own."

@@ -31,9 +31,11 @@ _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]{0,200}'|"[^"\n]{0,200}")(?!\w)""")
 _REJECTED_NAME = re.compile(
     r"(?:keyword argument|no attribute|import name|export named"
     r"|(?:unknown|unrecognized|no such|bad) (?:option|flag|argument)s?:?)"
-    r" ['\"`]?(-{0,2}[A-Za-z_][\w-]*)",
+    r" ['\"`]?(-{0,2}[A-Za-z_][\w-]*(?:\.\w+)*)",
     re.I,
 )
+# Python's wording, which has the owner apart from the attribute.
+_MISSING_ATTRIBUTE = re.compile(r"(?:'(\w+)' object|(?:module|type object) '([\w.]+)') has no attribute '(\w+)'")
 _COMPLAINT = re.compile(r"\b(?:not|no|cannot|can.t|failed|invalid|unknown|missing|already|violates)\b", re.I)
 _MODULE_PATH = re.compile(r"\b(?:\w{1,60}+\.){1,8}(?=[A-Z]\w+:)")
 
@@ -44,6 +46,16 @@ def is_error(text: str) -> bool:
     has_label = re.match(r"\S{1,80}: (?:\S+ ){7}", text)
     has_value = any(is_code_like(value[1:-1]) for value in _QUOTED.findall(text))
     return bool(has_label or (has_value and _COMPLAINT.search(text) and "?" not in text))
+
+
+def with_qualified_attribute(text: str, is_defined: Callable[[str], bool]) -> str:
+    """`'Engine' object has no attribute 'run'` is about `Engine.run`, if the docs define that owner."""
+
+    def qualified(found: re.Match[str]) -> str:
+        owner = found[1] or found[2]
+        return f"no attribute '{owner}.{found[3]}'" if is_defined(owner) else found[0]
+
+    return _MISSING_ATTRIBUTE.sub(qualified, text)
 
 
 def rejected_names(text: str) -> list[str]:
@@ -63,8 +75,11 @@ def error_words(text: str, is_mentioned: Callable[[str], bool], is_defined: Call
         is_kept = inner in rejected or inner.count(" ") > 2 or (is_code_like(inner) and is_defined(inner))
         return inner if is_kept else " "
 
-    def is_the_users(word: str) -> bool:
-        return (is_code_like(word) or word.istitle()) and word not in rejected and not is_mentioned(word)
+    def known_parts(word: str) -> list[str]:
+        """Of `settings.DEBUG`, the docs may mention each part but never the whole."""
+        if not (is_code_like(word) or word.istitle()) or word in rejected or is_mentioned(word):
+            return [word]
+        return [part for part in word.split(".") if part != word and is_defined(part)]
 
     # Of chained exceptions, the last is the one that was raised.
     before, is_traceback, after = text.replace("\r\n", "\n").rpartition(_PYTHON_TRACEBACK)
@@ -73,7 +88,7 @@ def error_words(text: str, is_mentioned: Callable[[str], bool], is_defined: Call
         message = message[message.rfind("\n", 0, start.start()) + 1 :]
     message = _PARTICULAR.sub(" ", _MODULE_PATH.sub("", _QUOTED.sub(unless_a_value, message)))
     words = re.findall(r"-{0,2}\w+(?:[.'-]\w+)*", message)[: 2 * _MAX_WORDS]
-    return " ".join([word for word in words if not is_the_users(word)][:_MAX_WORDS]) or text
+    return " ".join([part for word in words for part in known_parts(word)][:_MAX_WORDS]) or text
 
 
 def quoting(message: str, candidates: Iterable[Candidate]) -> list[Candidate]:

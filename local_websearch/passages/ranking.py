@@ -15,10 +15,23 @@ from local_websearch.passages.corpus import Corpus, Page
 from local_websearch.passages.duplicates import distinct, without_copies
 from local_websearch.passages.labels import asked_name, identifiers, imported_name, is_code_like
 from local_websearch.passages.lookup import Definition, ordered, resolve_name, resolve_query
-from local_websearch.passages.misses import asked_identifiers, mentions, miss_of, missing_names, no_entry_notice
+from local_websearch.passages.misses import (
+    asked_identifiers,
+    is_known,
+    mentions,
+    miss_of,
+    missing_names,
+    no_entry_notice,
+)
 from local_websearch.passages.names import is_literal
 from local_websearch.passages.parameters import parameter_descriptions
-from local_websearch.passages.pasted_errors import error_words, is_error, quoting, rejected_names
+from local_websearch.passages.pasted_errors import (
+    error_words,
+    is_error,
+    quoting,
+    rejected_names,
+    with_qualified_attribute,
+)
 from local_websearch.passages.question import Question
 from local_websearch.passages.rerank import Reranked, rerank
 from local_websearch.passages.scoring import Scored, log_odds, rank, scored, signals
@@ -100,16 +113,21 @@ def _context(passage: Passage) -> list[Passage]:
     return [*split(structure, passage.end, end), *reversed(split(structure, entry.start, passage.start))]
 
 
+def _reduced_error(text: str, corpus: Corpus) -> tuple[str, list[str]]:
+    """The words to search by, and the names that the error says don't exist."""
+    text = with_qualified_attribute(text, lambda name: is_known(name, corpus))
+    words = error_words(text, lambda name: any(mentions(name, corpus)), lambda name: any(corpus.lookup(name)))
+    return words, rejected_names(text)
+
+
 class Ranking:
     """Every search goes through this. A stored page is loaded only when one of its passages is reached."""
 
     def __init__(self, corpus: Corpus, query: str, *, is_one_page: bool = False, priors: Sequence[float] = ()) -> None:
         """`priors` has a factor for each page's odds."""
         query = imported_name(query) or query
-        asked = asked_identifiers(query)
-        if is_pasted_error := is_error(query):
-            asked = rejected_names(query)
-            query = error_words(query, lambda name: any(mentions(name, corpus)), lambda name: any(corpus.lookup(name)))
+        is_pasted_error = is_error(query)
+        query, asked = _reduced_error(query, corpus) if is_pasted_error else (query, asked_identifiers(query))
         self._corpus, self._is_one_page = corpus, is_one_page
         # As it is searched: of an error, only its message.
         self.query = query
@@ -138,8 +156,8 @@ class Ranking:
         doubt = self._doubt() + (0 if is_one_page else reranked.doubt)
         self.miss = miss_of(question, missing, corpus, doubt, self.answerability.foreign_name())
         self._first = self._leading(quoting(query, candidates) if is_pasted_error else [])
-        if not (is_one_page or self._definitions or self.miss):
-            self.notices += no_entry_notice(query, corpus)
+        if not (is_one_page or missing):
+            self.notices += no_entry_notice("".join(asked) if is_pasted_error else asked_name(query), corpus)
         # What resembles a flag or a version is another one.
         if any(is_literal(each.name) and each.name == asked_name(query) for each in missing):
             self._ranked = []

@@ -127,7 +127,7 @@ class IndexCorpus:
             )
             yield from islice(found, _MAX_NAMES)
 
-    def keys(self) -> list[str]:
+    def name_keys(self) -> list[str]:
         select = "SELECT DISTINCT key FROM index_names"
         return [spelling for index in self._indexes for (spelling,) in cancellable(index.connection.execute(select))]
 

@@ -169,3 +169,8 @@ def test_a_name_and_a_parameter_give_that_parameter_s_description_first(paramete
     entry = f"# API\n\n## `dock.moor()`\n\n{signature}\n\n{PROSE}\n\n{parameters}\n\n{PROSE}\n\n{examples}"
     text = shown([indexed({"api": entry})], "dock.moor knots", max_chars=200).content
     assert "How tight" in text and text.endswith("it is tied.")
+
+
+def test_a_class_is_not_taken_for_the_module_of_its_name(docs):
+    assert cited(docs, "gear.hoist") == ["api#dock.gear.Crane.hoist"]
+    assert shown(docs, "Gear.hoist").text.startswith('"Gear.hoist" is not in')

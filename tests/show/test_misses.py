@@ -50,6 +50,8 @@ def docs():
         ("moor max_knot", "max_knot", "max_knots"),
         ("Runner echoInput", "echoInput", "echo_input"),
         ("Runner::moor", "Runner::moor", "dock.moor"),
+        ("AttributeError: 'Runner' object has no attribute 'moor'", "Runner.moor", "dock.moor"),
+        ("dock.Runs to tie", "dock.Runs", "dock.Runner"),
         ("--dry-run", "--dry-run", "--dry-dock"),
         (
             "TypeError: __init__() got an unexpected keyword argument 'mix_stderr'",
@@ -153,6 +155,11 @@ Node.js v20.1.0"""
 def test_an_error_is_reduced_to_its_message(error, words):
     assert is_error(error)
     assert error_words(error, bool, lambda name: name.startswith("max")) == words
+
+
+def test_a_qualified_name_that_the_docs_never_write_keeps_the_parts_that_they_define():
+    words = error_words("Error: over settings.MAX_KNOTS", lambda name: "." not in name, lambda name: name.isupper())
+    assert words == "Error over MAX_KNOTS"
 
 
 @pytest.mark.parametrize("query", ["raise ValueError on bad input", "error handling", "node: read a file", "a::b"])
