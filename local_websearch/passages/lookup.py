@@ -153,6 +153,9 @@ def resolve_query(query: str, lookup: Lookup) -> list[Definition]:
     def lookup_there(name: str) -> Iterable[Definition]:
         return (each for each in lookup(name) if rest <= {*terms(each.page_title), *terms(each.name.text)})
 
+    # In `httpx.get params`, the other word must not turn a full name into `httpx.QueryParams.get`.
+    if _exact(names[0], lookup) and not _exact(names[0], lookup_there):
+        return []
     return resolve_name(names[0], lookup_there)
 
 

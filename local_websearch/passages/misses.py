@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from local_websearch.deadline import cancellable
 from local_websearch.passages.candidates import Candidate
 from local_websearch.passages.corpus import Corpus
 from local_websearch.passages.labels import asked_name
@@ -42,6 +43,8 @@ class MissingName(NamedTuple):
     nearest: list[str]
     # The passages of release notes that mention it, those on its removal first.
     history: list[Candidate]
+    # Whether `nearest` are other owners' members of that name. It may be one, by inheritance or through a variable.
+    has_other_owners: bool
 
 
 class Miss(NamedTuple):
@@ -128,6 +131,27 @@ def _nearest(name: str, corpus: Corpus, context: str) -> list[str]:
     return sorted((text for text in alike if alike[text] >= least), key=lambda text: -alike[text])[:_MAX_NEAREST]
 
 
+def _under_other_owners(name: str, corpus: Corpus) -> list[str]:
+    """For `Group.invoke`, names such as `Command.invoke`. Those on its owner's page come first."""
+    from rapidfuzz import fuzz
+
+    if len(path := segments(name)) < 2:
+        return []
+    owners = resolve_name(path[-2], corpus.lookup)
+    pages = {each.page for each in owners}
+    # A class doesn't inherit from its own module.
+    modules = {segment for each in owners for segment in segments(each.name.text)[:-1]}
+    members = [
+        each
+        for each in cancellable(corpus.lookup(path[-1]))
+        if segments(each.name.text)[-1:] == path[-1:]
+        and modules.isdisjoint(segments(each.name.text)[-2:-1])
+        and not each.name.is_history
+    ]
+    members.sort(key=lambda each: (each.name.is_item, each.page not in pages, -fuzz.ratio(name, each.name.text)))
+    return list(dict.fromkeys(each.name.text for each in members))[:_MAX_NEAREST]
+
+
 def _is_written(name: str, candidate: Candidate, corpus: Corpus) -> bool:
     """Whether the passage or a heading above it spells the name. Its terms don't tell `max_knot` from `maxKnots`."""
     if not (structure := corpus.load(candidate.page, [range(candidate.start, candidate.end)])):
@@ -156,7 +180,7 @@ def _release_notes_if_missing(name: str, corpus: Corpus, *, is_whole_query: bool
 
 
 def missing_names(
-    identifiers: Sequence[str], query: str, corpus: Corpus, best_text: Callable[[], str]
+    identifiers: Sequence[str], query: str, corpus: Corpus, best_text: Callable[[], str], *, is_error: bool
 ) -> Iterator[MissingName]:
     """`best_text` returns the text of the query's best passages."""
     for name in identifiers:
@@ -164,7 +188,9 @@ def missing_names(
         if history is not None:
             nearest = [] if name[0].isdigit() else _nearest(name, corpus, best_text())
             history.sort(key=lambda each: _REMOVAL_TERMS.isdisjoint(f"{each.body} {each.label}".split()))
-            yield MissingName(name, nearest, history[:_MAX_HISTORY])
+            # An error has already shown that the name is not inherited.
+            other_owners = [] if is_error or history else _under_other_owners(name, corpus)
+            yield MissingName(name, other_owners or nearest, history[:_MAX_HISTORY], bool(other_owners))
 
 
 def no_entry_notice(name: str, corpus: Corpus) -> list[str]:

@@ -53,7 +53,8 @@ def with_qualified_attribute(text: str, is_defined: Callable[[str], bool]) -> st
 
     def qualified(found: re.Match[str]) -> str:
         owner = found[1] or found[2]
-        return f"no attribute '{owner}.{found[3]}'" if is_defined(owner) else found[0]
+        # With None, the fault is in the value and not in the attribute's name.
+        return f"no attribute '{owner}.{found[3]}'" if owner != "NoneType" and is_defined(owner) else found[0]
 
     return _MISSING_ATTRIBUTE.sub(qualified, text)
 

@@ -145,7 +145,7 @@ class Ranking:
         self._definitions = ordered(resolve_query(query, corpus.lookup), self._ranked)
         # Whether the definitions are the whole answer.
         self.is_lookup = self._is_lookup()
-        missing = list(missing_names(asked, query, corpus, self._best_text))
+        missing = list(missing_names(asked, query, corpus, self._best_text, is_error=is_pasted_error))
         guesses = {term for each in missing for term in terms(each.name)}
         self.answerability = Answerability(question, guesses, frequencies, self.signals, is_error=is_pasted_error)
         reranked = Reranked(self._ranked) if self.is_lookup else rerank(query, self._ranked, self.located)

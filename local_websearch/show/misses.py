@@ -9,8 +9,10 @@ from local_websearch.text import quoted
 def _about(missing: MissingName, searched: str, *, is_first: bool) -> str:
     name = quoted(missing.name, 80)
     sentence = f"{name} is not in {searched}" if is_first else f"Nor is {name}"
-    sentence += ", except in release notes: it may have been removed or renamed." if missing.history else "."
     nearest = ", ".join(quoted(each, 80) for each in missing.nearest)
+    if missing.has_other_owners:
+        return f"{sentence} under that name. If it is inherited, or its owner is a variable, see: {nearest}."
+    sentence += ", except in release notes: it may have been removed or renamed." if missing.history else "."
     return f"{sentence} Nearest names: {nearest}." if nearest else sentence
 
 

@@ -205,3 +205,32 @@ def test_a_library_that_the_docs_only_list_is_named_as_hardly_mentioned():
     result = shown([indexed(pages)], "tugboat dependency injection Depends")
     assert '"tugboat" is hardly mentioned there.' in result.text.partition("\n")[0]
     assert len(result.text) < 1500
+
+
+CLASSES = {
+    "api": "# API\n\n"
+    + "".join(
+        f"## `dock.{name}`\n\n{PROSE}\n\n"
+        for name in ("Ship", "Ship.sail()", "Ferry", "NoneType", "get(params)", "QueryParams.get()")
+    )
+}
+
+
+@pytest.mark.parametrize("name", ["Ferry.sail", "Ferry::sail", "nightBoat.sail"])
+def test_a_member_that_may_be_inherited_is_not_said_to_be_absent(name):
+    assert shown([indexed(CLASSES)], name).text.startswith(
+        f'"{name}" is not in dock 2.0 under that name. If it is inherited, or its owner is a variable, see: '
+        '"dock.Ship.sail".'
+    )
+
+
+def test_an_attribute_error_rules_out_inheritance_and_one_on_none_names_nothing():
+    docs = [indexed(CLASSES)]
+    assert shown(docs, "AttributeError: 'Ferry' object has no attribute 'sail'").text.startswith(
+        '"Ferry.sail" is not in dock 2.0. '
+    )
+    assert "is not in" not in shown(docs, "AttributeError: 'NoneType' object has no attribute 'sail'").text
+
+
+def test_a_parameter_does_not_turn_a_full_name_into_another():
+    assert "dock.get(params)" in shown([indexed(CLASSES)], "dock.get params").content
