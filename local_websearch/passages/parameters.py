@@ -8,9 +8,12 @@ from local_websearch.passages.structure import Structure
 
 _LONGEST_DESCRIPTION = 2000
 _LINE = re.compile(r"^([ \t>]*+)(\S[^\n]*+)", re.M)
-# `:param int name:` and `@param {T} name`; or, with or without a bullet, `name : T`, `name (T):` and `**name** - text`.
+# `:param int name:` and `@param {T} name`; or, perhaps after a bullet, `name : T`, `name (T):` and `**name=1** - text`.
 _TAGGED = re.compile(r":(?:param|arg|key|keyword) (?:[^:\s]++ )?[*\\]*+(\w++)[:=]|@param (?:\{[^{}]*+\} )?\[?(\w++)")
-_LISTED = re.compile(r"(?:[-*] \[?)?[*`\\]*+(\w++)[*`]*+(?:\]\([^()\s]*+\))?(?: ?:(?: |$)| [-–—] | \\?[(<{\[])")
+_LISTED = re.compile(
+    r"(?:[-*] \[?)?[*`\\]*+(\w++)(?:=[^*\n]*+(?=\*\*))?[*`]*+(?:\]\([^()\s]*+\))?"
+    r"(?: ?:(?: |$)| [-–—](?: |$)| \\?[(<{\[])"
+)
 
 
 def _described_name(line: str) -> str:

@@ -234,3 +234,12 @@ def test_an_attribute_error_rules_out_inheritance_and_one_on_none_names_nothing(
 
 def test_a_parameter_does_not_turn_a_full_name_into_another():
     assert "dock.get(params)" in shown([indexed(CLASSES)], "dock.get params").content
+
+
+def test_a_parameter_listed_with_its_default_is_described_first():
+    listing = "".join(f"- **{name}=5** –\n\n  How many. {PROSE * 3}\n" for name in ("crew", "rope_count", "flags"))
+    pages = {
+        "api": f"# API\n\n## `dock.moor(**options)`\n\n{PROSE}\n\n{listing}",
+        "guide": "# Mooring\n\nCall `moor(rope_count=2)` to moor with a rope_count.",
+    }
+    assert "**rope_count=5**" in shown([indexed(pages)], "moor rope_count").details["passages"][0]["text"]
