@@ -91,7 +91,11 @@ def _has_qualifier(definition: Definition, qualifier: str) -> bool:
 
 
 def _is_alias(qualifier: str, lookup: Lookup) -> bool:
-    return bool(_ALIAS.fullmatch(qualifier)) and all(each.name.is_item for each in lookup(qualifier))
+    """Not if the docs define it, as they do `os`. A row or some class's attribute named `df` doesn't count."""
+    names = (each.name for each in lookup(qualifier))
+    return bool(_ALIAS.fullmatch(qualifier)) and all(
+        name.is_item or (name.is_short and len(segments(name.text)) > 1) for name in names
+    )
 
 
 def _by_last_segment(asked: str, lookup: Lookup) -> dict[Definition, float]:

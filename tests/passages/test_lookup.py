@@ -174,3 +174,8 @@ def test_a_name_and_a_parameter_give_that_parameter_s_description_first(paramete
 def test_a_class_is_not_taken_for_the_module_of_its_name(docs):
     assert cited(docs, "gear.hoist") == ["api#dock.gear.Crane.hoist"]
     assert shown(docs, "Gear.hoist").text.startswith('"Gear.hoist" is not in')
+
+
+def test_an_attribute_of_the_same_name_does_not_stop_an_alias():
+    pages = {"api": api(["dock.DataFerry.merge"]), "plots": "# Plots\n\n## `dock.Plot.df`\n\nIts data."}
+    assert cited([indexed(pages)], "df.merge") == ["api#dock.DataFerry.merge"]
