@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from local_websearch.passages.fragments import anchor_offset, line_range
@@ -42,6 +44,13 @@ def test_an_unknown_fragment_shows_the_top_and_says_so(site):
     result = fetch(site.add("/", manual()) + "#nowhere")
     assert result.details["offset"] == 0
     assert "#nowhere is not in the content" in result.text
+
+
+def test_an_unknown_fragment_outside_html_does_not_advise_another_extractor(site):
+    error = {"output_type": "error", "ename": "KeyError", "evalue": "1", "traceback": ["In tide()"]}
+    notebook = {"nbformat": 4, "metadata": {}, "cells": [{"cell_type": "code", "source": "tide()", "outputs": [error]}]}
+    url = site.add("/tides.ipynb", Reply(json.dumps(notebook), type="application/x-ipynb+json"))
+    assert "so this is the top. Try focus." in fetch(f"{url}#nowhere").text
 
 
 @pytest.mark.parametrize(
