@@ -41,7 +41,7 @@ _MODULE_PATH = re.compile(r"\b(?:\w{1,60}+\.){1,8}(?=[A-Z]\w+:)")
 
 
 def is_error(text: str) -> bool:
-    if _PYTHON_TRACEBACK in text or "\n" in text.strip() or _MESSAGE_START.search(text) or _LOG_VALUE.search(text):
+    if _PYTHON_TRACEBACK in text or text.count("\n") > 1 or _MESSAGE_START.search(text) or _LOG_VALUE.search(text):
         return True
     has_label = re.match(r"\S{1,80}: (?:\S+ ){7}", text)
     has_value = any(is_code_like(value[1:-1]) for value in _QUOTED.findall(text))

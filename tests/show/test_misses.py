@@ -52,6 +52,7 @@ def docs():
         ("Runner::moor", "Runner::moor", "dock.moor"),
         ("AttributeError: 'Runner' object has no attribute 'moor'", "Runner.moor", "dock.moor"),
         ("dock.Runs to tie", "dock.Runs", "dock.Runner"),
+        ("Runner option\nmix_stderr", "mix_stderr", "dock.Runner.mix_streams"),
         ("--dry-run", "--dry-run", "--dry-dock"),
         (
             "TypeError: __init__() got an unexpected keyword argument 'mix_stderr'",
